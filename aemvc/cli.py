@@ -1,0 +1,44 @@
+"""The `aemvc` command."""
+
+import argparse
+import logging
+import sys
+from importlib import import_module
+
+from aemvc import __version__
+from aemvc.errors import InputError, ScanRejected
+
+COMMANDS = {
+    "run": "run the pipeline in this folder; every argument goes to Snakemake",
+    "init": "write a commented config.yaml and an example sample sheet",
+    "show": "print one subject's features",
+    "evaluate": "cross-validate the diagnosis methods on any two tables",
+    "predict": "diagnose new people with a saved model",
+}
+
+
+def main(argv: list[str] | None = None) -> int:
+    argv = sys.argv[1:] if argv is None else argv
+    parser = argparse.ArgumentParser(
+        prog="aemvc",
+        description="T1 MRI and FDG-PET to a diagnosis. For research, not for clinical use.",
+    )
+    parser.add_argument("--version", action="version", version=f"aemvc {__version__}")
+    commands = parser.add_subparsers(dest="command", required=True)
+    parsers = {
+        name: commands.add_parser(name, help=summary, description=summary)
+        for name, summary in COMMANDS.items()
+    }
+    # Only the chosen command is imported: `show` must not wait for torch.
+    name = parser.parse_args(argv[:1]).command
+    command = import_module(f"aemvc.commands.{name}")
+    if name == "run":
+        return command.main(argv[1:])
+    command.add_arguments(parsers[name])
+    logging.basicConfig(format="%(message)s")
+    logging.getLogger("aemvc").setLevel(logging.INFO)
+    try:
+        return command.main(parser.parse_args(argv))
+    except (InputError, ScanRejected, OSError) as error:
+        print(f"aemvc {name}: {error}", file=sys.stderr)
+        return 1

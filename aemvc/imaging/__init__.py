@@ -1,0 +1,1 @@
+"""One module per imaging stage. Nothing here sees a diagnosis."""

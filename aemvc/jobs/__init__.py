@@ -1,0 +1,1 @@
+"""What a rule runs: load, call one function, save, record the status."""
