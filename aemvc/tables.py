@@ -1,22 +1,178 @@
 """Reading and writing the delimited text tables that users supply and receive."""
 
 import csv
+import io
 import math
-from collections.abc import Iterable, Mapping, Sequence
+import re
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
 from pathlib import Path
+from statistics import median_high
+from typing import NamedTuple
+
+from aemvc.errors import InputError
 
 MISSING = "n/a"
+MISSING_MARKERS = frozenset(
+    {"", MISSING, "na", "n.a.", "<na>", "nan", "null", "none", "#n/a", "-", "\N{EN DASH}", ".", "?"}
+)
+SUBJECT_COLUMNS = ("subject", "subject_id", "participant_id", "ptid", "id")
+
+_DELIMITERS = "\t;,|"
+_FORMULA = re.compile(r"'*[=+\-@]")
+_PROTECTED_TEXT = re.compile(r"""'('*[=+\-@].*)|="([^"]*)["]""", re.DOTALL)
+_NUMBER_BY_DECIMAL_MARK = {
+    mark: re.compile(
+        rf"[+-]?(?=\{mark}?\d)(?P<whole>\d*|[1-9]\d{{0,2}}(?:[{group}'\u2019\s]\d{{3}})+)"
+        rf"(?:\{mark}\d*)?(?:[eE][+-]?\d+)?"
+    )
+    for mark, group in (".,", ",.")
+}
+
+
+class Row(NamedTuple):
+    """One record: the line it starts on, and one trimmed text cell per column."""
+
+    line: int
+    cells: list[str]
+
+
+@dataclass(frozen=True)
+class Table:
+    """A user's table. Cells are text until a caller asks for a number."""
+
+    path: Path
+    columns: list[str]
+    rows: list[Row]
+
+    def find(self, *names: str) -> int | None:
+        """The position of the first of `names` that is a column, whatever its case and spacing."""
+        for name in names:
+            positions = self._positions.get(column_key(name), [])
+            if len(positions) > 1:
+                raise InputError(f"{self.path} has two columns named {name}. Remove one.")
+            if positions:
+                return positions[0]
+        return None
+
+    def text(self, row: Row, column: int | None) -> str | None:
+        """A cell, or None if it is marked as missing or the table lacks the column."""
+        return None if column is None or is_missing(row.cells[column]) else row.cells[column]
+
+    def number(self, row: Row, column: int | None) -> float | None:
+        """A cell as a finite number, or None if it is missing."""
+        if column is None or is_missing(text := row.cells[column]):
+            return None
+        readings = _readings(text)
+        if not readings:
+            raise self.error(row, column, "is not a number. Correct it or leave the cell empty")
+        if len(set(readings.values())) == 1:
+            return readings.popitem()[1]
+        marks = self._decimal_marks[column] or set().union(*self._decimal_marks)
+        if len(marks) == 1:
+            return readings[next(iter(marks))]
+        if not marks and "." in text:
+            return readings["."]
+        low, high = sorted(readings.values(), key=abs)
+        raise self.error(
+            row,
+            column,
+            f"could be {low:g} or {high:g}. "
+            "Save the table with decimal points and no thousands separators",
+        )
+
+    def numbers(self, columns: Sequence[int]) -> list[list[float]]:
+        """The given columns of every row, with NaN for a missing cell."""
+        plain = not any(re.search("[,_]", "".join(r.cells[c] for c in columns)) for r in self.rows)
+        values = []
+        for row in self.rows:
+            quick = _plain_floats(row.cells[column] for column in columns) if plain else None
+            values.append(quick or [_nan_if_none(self.number(row, c)) for c in columns])
+        return values
+
+    def where(self, row: Row) -> str:
+        """The file and line, for a message."""
+        return f"{self.path}, line {row.line}"
+
+    def error(self, row: Row, column: int, problem: str) -> InputError:
+        """An error that names the file, line, column and value, followed by `problem`."""
+        name = self.columns[column] or column + 1
+        return InputError(f"{self.where(row)}, column {name}: {row.cells[column]!r} {problem}.")
+
+    @cached_property
+    def _positions(self) -> dict[str, list[int]]:
+        positions: dict[str, list[int]] = {}
+        for position, name in enumerate(self.columns):
+            positions.setdefault(column_key(name), []).append(position)
+        return positions
+
+    @cached_property
+    def _decimal_marks(self) -> list[set[str]]:
+        """Per column, the decimal marks of those cells that can be read in only one way."""
+        if not any("," in "".join(row.cells) for row in self.rows):
+            return [set() for _ in self.columns]
+        return [
+            {mark for text in set(cells) if len(found := _readings(text)) == 1 for mark in found}
+            for cells in zip(*(row.cells for row in self.rows), strict=True)
+        ]
+
+
+def is_missing(text: str) -> bool:
+    """Whether a cell is empty or holds one of the usual marks for a missing value."""
+    return text.lower() in MISSING_MARKERS
+
+
+def column_key(name: str) -> str:
+    """A column name without its case, spaces and punctuation."""
+    return re.sub(r"[\W_]+", "", name).casefold()
+
+
+def read_table(path: Path, *, header_has: Collection[str] = ()) -> Table:
+    """Read a CSV or TSV as spreadsheets, R and pandas save it.
+
+    Titles above the header, empty rows and columns, repeated headers and a column of row numbers
+    are dropped. The header is the first row that holds one of the names in `header_has`, or else
+    the first that is about as wide as the table.
+    """
+    text = _read_text(path)
+    delimiter = max(_DELIMITERS, key=lambda candidate: _regularity(text, candidate))
+    records = list(_records(path, text, delimiter))
+    if not records:
+        raise InputError(f"{path} is empty.")
+    start = _header_position(records, header_has)
+    header = records[start].cells
+    rows = [row for row in records[start + 1 :] if row.cells != header]
+    for row in rows:
+        if any(row.cells[len(header) :]):
+            raise InputError(
+                f"{path}, line {row.line} has {len(row.cells)} cells, but the header on line "
+                f"{records[start].line} has {len(header)}. Name every column, and put quotes "
+                f"around a cell that contains {delimiter!r}."
+            )
+        row.cells.extend([""] * (len(header) - len(row.cells)))
+    kept = [i for i, name in enumerate(header) if name or any(row.cells[i] for row in rows)]
+    if _starts_with_row_numbers(header, rows):
+        kept = kept[1:]
+    rows = [Row(row.line, [row.cells[i] for i in kept]) for row in rows]
+    return Table(path, [header[i] for i in kept], rows)
 
 
 def read_tsv(path: Path) -> list[dict[str, str]]:
     """Rows of a table that `write_tsv` wrote."""
     with path.open(newline="", encoding="utf-8") as file:
-        return list(csv.DictReader(file, delimiter="\t"))
+        rows = csv.DictReader(file, delimiter="\t")
+        return [{name: _unprotect(text) for name, text in row.items()} for row in rows]
 
 
 def write_tsv(path: Path, columns: Sequence[str], rows: Iterable[Mapping[str, object]]) -> None:
-    """Write `columns` of each row, with `n/a` for a value that is absent, None or NaN."""
-    with path.open("w", newline="", encoding="utf-8") as file:
+    """Write `columns` of each row, with `n/a` for a value that is absent, None or NaN.
+
+    Text that a spreadsheet would run as a formula gets a leading `'`, which both readers remove.
+    """
+    with path.open("w", newline="", encoding="utf-8", errors="backslashreplace") as file:
         writer = csv.writer(file, delimiter="\t", lineterminator="\n")
         writer.writerow(columns)
         writer.writerows([_cell(row.get(column)) for column in columns] for row in rows)
@@ -25,4 +181,99 @@ def write_tsv(path: Path, columns: Sequence[str], rows: Iterable[Mapping[str, ob
 def _cell(value: object) -> str:
     if isinstance(value, float):
         return f"{value:.7g}" if math.isfinite(value) else MISSING
-    return MISSING if value is None or value == "" else str(value)
+    text = MISSING if value is None or value == "" else str(value)
+    is_formula = _FORMULA.match(text) and not _NUMBER_BY_DECIMAL_MARK["."].fullmatch(text)
+    return f"'{text}" if is_formula else text
+
+
+def _unprotect(text: str) -> str:
+    """The text inside `'=1+1` or `="007"`, the two ways to keep a spreadsheet off a cell."""
+    match = _PROTECTED_TEXT.fullmatch(text)
+    return match[1] or match[2] if match else text
+
+
+def _read_text(path: Path) -> str:
+    advice = f"{path} is not UTF-8 text. In a spreadsheet, save it as 'CSV UTF-8'."
+    try:
+        text = path.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError:
+        raise InputError(advice) from None
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
+    if "\0" in text:
+        raise InputError(advice)
+    return text
+
+
+def _regularity(text: str, delimiter: str) -> tuple[int, int]:
+    """How many of the first lines `delimiter` splits, and how many into equally many cells."""
+    lines = (line for line in islice(io.StringIO(text), 50) if not line.startswith("#"))
+    counts = [re.sub('"[^"]*"', "", line).count(delimiter) for line in lines]
+    widths = Counter(count for count in counts if count)
+    return widths.total(), max(widths.values(), default=0)
+
+
+def _records(path: Path, text: str, delimiter: str) -> Iterator[Row]:
+    lines = text.split("\n")
+    reader = csv.reader((f"{line}\n" for line in lines), delimiter=delimiter, skipinitialspace=True)
+    start = 0
+    try:
+        for cells in reader:
+            if "\n" in "".join(cells):
+                # A quote that is never closed would swallow the rows after it.
+                next(csv.reader(lines[start : reader.line_num], reader.dialect, strict=True))
+            cells = [cell.strip() for cell in cells]
+            if "'" in lines[start] or '="' in lines[start]:
+                cells = [_unprotect(cell) for cell in cells]
+            if any(cells):
+                yield Row(start + 1, cells)
+            start = reader.line_num
+    except csv.Error:
+        raise InputError(f"{path}, line {start + 1}: a quote is never closed.") from None
+
+
+def _header_position(records: list[Row], header_has: Collection[str]) -> int:
+    top = records[:50]
+    wanted = {column_key(name) for name in header_has}
+    for position, row in enumerate(top):
+        if wanted.intersection(map(column_key, row.cells)):
+            return position
+    widths = [max(i for i, cell in enumerate(row.cells, 1) if cell) for row in top]
+    return next(i for i, width in enumerate(widths) if 2 * width > median_high(widths))
+
+
+def _starts_with_row_numbers(header: list[str], rows: list[Row]) -> bool:
+    """Whether pandas or R put its unnamed index before the subject."""
+    return (
+        len(header) > 1
+        and header[0] in ("", "Unnamed: 0")
+        and column_key(header[1]) in map(column_key, SUBJECT_COLUMNS)
+        and all(row.cells[0].isdigit() for row in rows)
+    )
+
+
+def _readings(text: str) -> dict[str, float]:
+    """The value of `text` under each decimal mark that makes it a finite number."""
+    text = text.replace("\N{MINUS SIGN}", "-")
+    readings = {}
+    for mark, pattern in _NUMBER_BY_DECIMAL_MARK.items():
+        if match := pattern.fullmatch(text):
+            start, end = match.span("whole")
+            whole = re.sub(r"\D", "", match["whole"])
+            value = float(text[:start] + whole + text[end:].replace(mark, "."))
+            if math.isfinite(value):
+                readings[mark] = value
+    return readings
+
+
+def _plain_floats(cells: Iterable[str]) -> list[float] | None:
+    """The quick way through a row of ordinary numbers; None if any cell needs a closer look."""
+    try:
+        values = [math.nan if is_missing(cell) else float(cell) for cell in cells]
+    except ValueError:
+        return None
+    return None if any(map(math.isinf, values)) else values
+
+
+def _nan_if_none(value: float | None) -> float:
+    return math.nan if value is None else value
