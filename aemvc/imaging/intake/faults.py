@@ -1,0 +1,33 @@
+"""Telling the faults of a file from those of the machine."""
+
+import gzip
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from aemvc.errors import ScanRejected
+
+
+class Fault(Exception):
+    """What is wrong with a scan, worded to follow its path: "is cut short"."""
+
+
+@contextmanager
+def blaming(path: Path) -> Iterator[None]:
+    """Turn the faults of `path` into `ScanRejected`, and let all others through."""
+    try:
+        yield
+    except Fault as fault:
+        raise ScanRejected(f"{path} {fault}.") from None
+    except EOFError:
+        raise ScanRejected(f"{path} is cut short. Copy or download it again.") from None
+    except (gzip.BadGzipFile, zlib.error) as error:
+        if "Error -4 " in str(error):  # zlib's Z_MEM_ERROR
+            raise MemoryError from error
+        raise ScanRejected(f"{path} is corrupt ({error}). Copy or download it again.") from None
+    except (FileNotFoundError, NotADirectoryError, PermissionError) as error:
+        if error.filename != str(path):
+            raise
+        cause = "may not be read" if isinstance(error, PermissionError) else "does not exist"
+        raise ScanRejected(f"{path} {cause}.") from None
