@@ -1,0 +1,55 @@
+"""From a sample sheet, an ADNI download or a BIDS folder to one row per person.
+
+This runs whenever the Snakefile is parsed, so it imports nothing heavy and writes nothing.
+"""
+
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+
+from aemvc.cohort import selection as select
+from aemvc.cohort.files import ScanSource, Skipped, absolute
+from aemvc.cohort.people import Person
+from aemvc.cohort.plan import Plan
+from aemvc.cohort.sheet import read_sheet
+from aemvc.errors import InputError
+
+__all__ = ["Person", "Plan", "ScanSource", "Skipped", "plan_cohort"]
+
+
+def plan_cohort(
+    input: Path,
+    *,
+    tables: Sequence[str | Path] = (),
+    exclusions: str | Path | None = None,
+    field_strength: Sequence[float] = (),
+    phase: Sequence[str] = (),
+    mci_subtype: Sequence[str] = (),
+    exclude_sites: Sequence[str | int] = (),
+    visit: str = "earliest",
+    prefer_scaled_2: bool = False,
+    pet_window_days: int = 90,
+    pet_level: str = "auto",
+) -> Plan:
+    """Choose each person's scans and label. The keywords are those of config.yaml."""
+    source = absolute(Path(input))
+    selection = select.Selection(
+        field_strength, phase, mci_subtype, visit, prefer_scaled_2, pet_window_days, pet_level
+    )
+    skipped: list[Skipped] = []
+    notes: list[str] = []
+    if not source.exists():
+        raise InputError(f"The input {source} does not exist.")
+    people = read_sheet(source, notes)
+
+    people = select.keep_wanted(people, selection, skipped)
+    if not people:
+        reasons = Counter(entry.reason for entry in skipped).most_common(5)
+        raise InputError(
+            f"No T1 in {source} can be used. The commonest reasons:"
+            + "".join(f"\n  {count} x {reason}" for reason, count in reasons)
+        )
+    people = select.exclude_sites(people, exclude_sites, notes)
+    if exclusions:
+        people = select.exclude_listed(people, absolute(Path(exclusions)), notes)
+    return Plan(people, sorted(skipped, key=lambda entry: str(entry.path)), notes)

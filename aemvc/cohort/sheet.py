@@ -1,0 +1,172 @@
+"""Sample sheets: reading the user's, and writing cohort.tsv, which is one too."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import fields, replace
+from pathlib import Path
+from typing import Any
+
+from aemvc.cohort import values
+from aemvc.cohort.files import ScanSource, absolute
+from aemvc.cohort.people import Person, folder_key, id_problem
+from aemvc.errors import InputError
+from aemvc.tables import SUBJECT_COLUMNS, Row, Table, read_table, write_tsv
+
+COLUMNS = [field.name for field in fields(Person)]
+COLUMNS.insert(COLUMNS.index("t1_date"), "t1_image_id")
+COLUMNS.insert(COLUMNS.index("pet_date"), "pet_image_id")
+
+NO_PET = "no PET is listed in the sheet"
+MAX_PROBLEMS_SHOWN = 20
+_OTHER_NAMES = {
+    "subject": SUBJECT_COLUMNS,
+    "t1": ("t1w",),
+    "diagnosis": ("dx",),
+    "sex": ("gender",),
+}
+_ABOUT_SCAN: dict[str, dict[str, Any]] = {
+    "t1": dict.fromkeys(("t1_date", "t1_description", "gap_days")),
+    "pet": dict.fromkeys(("pet_date", "pet_level", "gap_days")) | {"pet_smoothing_mm": 0.0},
+}
+
+
+def read_sheet(path: Path, notes: list[str]) -> list[Person]:
+    """The people of a sheet, in its order. One error lists the faulty rows together."""
+    table = read_table(path, header_has=("t1", "t1w"))
+    columns = {name: table.find(name, *_OTHER_NAMES.get(name, ())) for name in COLUMNS}
+    if lacking := [name for name in ("subject", "t1") if columns[name] is None]:
+        raise InputError(
+            f"{path} has no column named {' or '.join(lacking)}; its columns are "
+            f"{', '.join(table.columns[:20])}. A sample sheet needs subject and t1. For an ADNI "
+            "download or a BIDS dataset, give the folder."
+        )
+    if unused := [name for i, name in enumerate(table.columns) if i not in columns.values()]:
+        notes.append(f"Columns that are not used: {', '.join(n or '(unnamed)' for n in unused)}.")
+
+    people, problems = {}, []
+    for row in table.rows:
+        if row.cells[0].startswith("#") and table.text(row, columns["t1"]) in (None, row.cells[0]):
+            continue
+        try:
+            people[row.line] = _person(table, row, columns, notes)
+        except InputError as error:
+            problems.append(str(error))
+    problems += [f"{path}, {clash}" for clash in _clashes(people)]
+    if len(problems) > MAX_PROBLEMS_SHOWN:
+        problems[MAX_PROBLEMS_SHOWN:] = [f"And {len(problems) - MAX_PROBLEMS_SHOWN} more."]
+    if problems or not people:
+        raise InputError("\n".join(problems) or f"{path} has a header and no people.")
+    return list(people.values())
+
+
+def write_sheet(path: Path, people: Sequence[Person]) -> None:
+    write_tsv(path, COLUMNS, map(_row, people))
+
+
+def _row(person: Person) -> dict[str, object]:
+    # Numbers keep every digit, so that reading the sheet back gives the same people.
+    row = {
+        name: repr(value).removesuffix(".0") if isinstance(value, float) else value
+        for name, value in vars(person).items()
+    }
+    for name, scan in (("t1", person.t1), ("pet", person.pet)):
+        row |= {name: scan and scan.path, f"{name}_image_id": scan and scan.image_id}
+    return row | {"exclude": {"all": "yes", "pet": "pet", None: "no"}[person.exclude]}
+
+
+def _person(table: Table, row: Row, columns: dict[str, Any], notes: list[str]) -> Person:
+    def text(name: str) -> str | None:
+        return table.text(row, columns[name])
+
+    def number(name: str) -> float | None:
+        return table.number(row, columns[name])
+
+    subject = row.cells[columns["subject"]]
+    if problem := id_problem(subject):
+        raise table.error(row, columns["subject"], f"{problem}, so it cannot name a folder")
+    t1, pet = (_scan(table, text(name), text(f"{name}_image_id")) for name in ("t1", "pet"))
+    if t1 is None:
+        raise InputError(f"{table.where(row)}: {subject} has no t1. Give one or remove the row.")
+    label = values.label(table, row, columns["diagnosis"])
+    exclude = values.exclusion(table, row, columns["exclude"])
+    smoothing_mm, gap_days = number("pet_smoothing_mm") or 0.0, number("gap_days")
+    if not 0 <= smoothing_mm <= 20:
+        raise table.error(row, columns["pet_smoothing_mm"], "is not between 0 and 20 mm")
+    subtype = (label and label.mci_subtype) or text("mci_subtype")
+    person = Person(
+        subject=subject,
+        t1=t1,
+        pet=pet,
+        diagnosis=label.diagnosis if label else None,
+        age=values.age(table, row, columns["age"]),
+        sex=values.sex(text("sex")),
+        site=text("site"),
+        field_strength=values.field_strength(table, row, columns["field_strength"]),
+        exclude=exclude,
+        exclude_reason=exclude and (text("exclude_reason") or "excluded in the sheet"),
+        phase=values.phase(text("phase")),
+        mci_subtype=subtype.upper() if subtype and label and label.diagnosis == "MCI" else None,
+        label_source=text("label_source") or ("sheet" if label else None),
+        t1_date=text("t1_date"),
+        t1_description=text("t1_description"),
+        pet_date=text("pet_date"),
+        pet_level=text("pet_level"),
+        gap_days=None if gap_days is None else round(gap_days),
+        pet_smoothing_mm=smoothing_mm,
+        pet_absent_reason=None if pet else text("pet_absent_reason") or NO_PET,
+        adnimerge_hippocampus_mm3=number("adnimerge_hippocampus_mm3"),
+        adnimerge_icv_mm3=number("adnimerge_icv_mm3"),
+        adnimerge_fdg=number("adnimerge_fdg"),
+    )
+    return _without_stale_details(person, notes)
+
+
+def _scan(table: Table, cell: str | None, image_id: str | None) -> ScanSource | None:
+    if cell is None:
+        return None
+    folder = table.path.parent
+    if "\\" in cell and not os.path.lexists(folder / cell):  # A sheet written on Windows.
+        cell = cell.replace("\\", "/")
+    path = absolute(Path(cell) if cell.startswith("~/") else folder / cell)
+    return ScanSource(path, image_id and "I" + image_id.upper().removeprefix("I"))
+
+
+def _without_stale_details(person: Person, notes: list[str]) -> Person:
+    """Drop what a row of cohort.tsv says about a scan that the user has since swapped."""
+    for name, scan in (("t1", person.t1), ("pet", person.pet)):
+        if scan is None:
+            person = replace(person, **_ABOUT_SCAN[name])
+        elif (actual := scan.actual_image_id()) != scan.image_id:
+            notes.append(
+                f"The {name} of {person.subject} is not {scan.image_id}, so the sheet's "
+                f"{', '.join(_ABOUT_SCAN[name])} were cleared."
+            )
+            changes = _ABOUT_SCAN[name] | {name: ScanSource(scan.path, actual)}
+            person = replace(person, **changes)
+    return person
+
+
+def _clashes(people: dict[int, Person]) -> list[str]:
+    """Ids that are used twice, and scans that two people share."""
+    clashes = []
+    line_of_id: dict[str, int] = {}
+    line_of_scan: dict[tuple[str, str | None], int] = {}
+    for line, person in people.items():
+        if (first := line_of_id.setdefault(folder_key(person.subject), line)) != line:
+            other = people[first].subject
+            how = (
+                "is used twice" if other == person.subject else f"would share a folder with {other}"
+            )
+            clashes.append(
+                f"lines {first} and {line}: the id {person.subject} {how}. Keep one row a person."
+            )
+            continue
+        for scan in filter(None, () if person.excluded else (person.t1, person.pet)):
+            image_id = scan.image_id if os.path.isdir(scan.path) else None  # noqa: PTH112
+            key = os.path.realpath(scan.path), image_id
+            if (first := line_of_scan.setdefault(key, line)) != line:
+                clashes.append(
+                    f"lines {first} and {line}: {people[first].subject} and {person.subject} have "
+                    f"the same scan, {key[0]}. A scan belongs to one person."
+                )
+    return clashes

@@ -1,0 +1,105 @@
+"""The spellings of diagnosis, sex, age, field strength and phase that tables use."""
+
+import re
+from typing import NamedTuple
+
+from aemvc.cohort.people import Exclusion
+from aemvc.tables import Row, Table, column_key
+
+ADNI_MISSING = ("-1", "-4", "-1.0", "-4.0")
+MCI_SUBTYPES = ("EMCI", "LMCI")
+PHASES = ("ADNI1", "ADNIGO", "ADNI2", "ADNI3", "ADNI4")
+
+_CLASS_OF = {
+    **dict.fromkeys(("CN", "NC", "NL", "HC", "NORMAL", "CONTROL", "SMC"), "CN"),
+    **dict.fromkeys(("MCI", *MCI_SUBTYPES), "MCI"),
+    **dict.fromkeys(("AD", "DEMENTIA"), "AD"),
+}
+_YES = ("yes", "y", "true", "t", "1", "1.0", "x", "all", "ja", "wahr", "oui", "vrai", "si", "sí")
+_NO = ("no", "n", "false", "f", "0", "0.0", "nein", "falsch", "non", "faux")
+
+
+class Label(NamedTuple):
+    """A class, and the finer group it was given as, such as LMCI or SMC."""
+
+    diagnosis: str
+    group: str
+
+    @property
+    def mci_subtype(self) -> str | None:
+        return self.group if self.group in MCI_SUBTYPES else None
+
+
+def text(table: Table, row: Row, column: int | None) -> str | None:
+    """A cell, or None if it is missing, by the usual marks or by ADNI's."""
+    cell = table.text(row, column)
+    return None if cell in ADNI_MISSING else cell
+
+
+def number(table: Table, row: Row, column: int | None) -> float | None:
+    return table.number(row, column) if text(table, row, column) else None
+
+
+def parse_label(cell: str) -> Label | None:
+    """`MCI to Dementia` is the diagnosis it changed to."""
+    group = re.split(r"\s+TO\s+", cell.upper())[-1]
+    return Label(_CLASS_OF[group], group) if group in _CLASS_OF else None
+
+
+def label(table: Table, row: Row, column: int | None) -> Label | None:
+    cell = text(table, row, column)
+    if column is None or cell is None or cell.lower() == "patient":
+        return None
+    if (found := parse_label(cell)) is None:
+        raise table.error(row, column, "is not a diagnosis. Use CN, MCI or AD, or leave it empty")
+    return found
+
+
+def sex(cell: str | None) -> str | None:
+    """M or F where the cell says so. Codes such as 1 and 2 differ by study, and stay as they are."""
+    return {"m": "M", "male": "M", "f": "F", "female": "F"}.get((cell or "").lower(), cell)
+
+
+def age(table: Table, row: Row, column: int | None) -> float | None:
+    if text(table, row, column) == "89+":  # How BIDS hides the age of the oldest.
+        return 89.0
+    years = number(table, row, column)
+    if column is not None and years is not None and not 0 <= years <= 120:
+        raise table.error(row, column, "is not an age in years")
+    return years or None
+
+
+def parse_tesla(cell: object) -> float | None:
+    """The nominal field of `1.5T`, `3 Tesla MRI`, a measured 2.89, or 15000 gauss."""
+    match = re.fullmatch(r"(\d+(?:[.,]\d+)?)\s*(?:t|tesla|tesla mri)?", str(cell).strip().lower())
+    if not match:
+        return None
+    tesla = float(match[1].replace(",", "."))
+    tesla = tesla / 10_000 if tesla >= 2_000 else tesla
+    nominal = next((field for field in (1.5, 3.0) if abs(tesla / field - 1) < 0.05), tesla)
+    return nominal if 0 < nominal < 12 else None
+
+
+def field_strength(table: Table, row: Row, column: int | None) -> float | None:
+    if column is None or (cell := text(table, row, column)) is None:
+        return None
+    if (tesla := parse_tesla(cell)) is None:
+        raise table.error(row, column, "is not a field strength in tesla, such as 1.5 or 3")
+    return tesla
+
+
+def phase(cell: str | None) -> str | None:
+    """ADNI2 for `ADNI 2` or `2`; the phases of other studies stay as they are."""
+    spelt = "ADNI" + column_key(cell or "").upper().removeprefix("ADNI")
+    return spelt if spelt in PHASES else cell
+
+
+def exclusion(table: Table, row: Row, column: int | None) -> Exclusion | None:
+    cell = (table.text(row, column) or "no").lower()
+    if column is None or cell in _NO:
+        return None
+    if cell == "pet":
+        return "pet"
+    if cell in _YES:
+        return "all"
+    raise table.error(row, column, "is not understood. Use yes, no or pet")

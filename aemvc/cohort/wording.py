@@ -1,0 +1,10 @@
+"""Short lists for messages."""
+
+from collections.abc import Iterable
+
+
+def some(names: Iterable[object], limit: int = 5) -> str:
+    """`a, b, c and 9 more`."""
+    texts = [str(name) for name in names]
+    rest = f" and {len(texts) - limit:,} more" if len(texts) > limit else ""
+    return ", ".join(texts[:limit]) + rest
