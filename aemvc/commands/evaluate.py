@@ -1,0 +1,135 @@
+"""`aemvc evaluate`: the learning stage alone, on any two tables."""
+
+import argparse
+from collections.abc import Callable, Sequence
+from itertools import chain
+from pathlib import Path
+
+from joblib import Parallel, delayed, parallel_config
+from threadpoolctl import threadpool_limits
+
+from aemvc.errors import InputError
+from aemvc.learn import store
+from aemvc.learn.dataset import Dataset, check_covariates, load_dataset, task_names
+from aemvc.learn.diagnosis import (
+    TABLES,
+    describe,
+    supported_tasks,
+    write_diagnosis,
+    write_selection,
+)
+from aemvc.learn.model import Model, read_provenance
+from aemvc.learn.parts import Part, diagnosis_parts
+from aemvc.learn.protocol import CHOICES, METHODS, Protocol
+from aemvc.learn.results import Results, merge, run_part
+from aemvc.report.paper.reliability import draw_reliability
+from aemvc.tables import read_tsv
+
+
+def names(text: str) -> tuple[str, ...]:
+    return tuple(name.strip().lower() for name in text.split(",") if name.strip())
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    default = Protocol()
+    add = parser.add_argument
+    add("--mri", type=Path, required=True, help="the first view: subject, then features")
+    add("--pet", type=Path, required=True, help="the second view; people may be absent from it")
+    add("--labels", type=Path, required=True, help="subject, then class")
+    add("--out", type=Path, required=True, help="the folder to write the tables and model into")
+    add("--label-column", metavar="NAME", help="the class's column, if it is not the second")
+    add("--covariates", type=Path, help="age, sex, site or field_strength, if not in --labels")
+    add(
+        "--methods",
+        type=names,
+        default=default.methods,
+        metavar="A,B",
+        help=f"from {', '.join(METHODS)} (default: the first six)",
+    )
+    for name, meaning in {
+        "missing_rate": "the share of second-view rows to hide",
+        "folds": "fewer are used for a small class",
+        "repeats": "of the whole cross-validation",
+        "seed": "of folds, hidden rows and networks",
+        "n_features": "features kept per view",
+        "permutations": "label shuffles for a permutation test",
+        "fill": "for rivals that need complete data",
+        "harmonize": "ComBat over this covariate, inside each fold",
+        "validation": "site leaves one site out at a time",
+    }.items():
+        value = getattr(default, name)
+        add(
+            f"--{name.replace('_', '-')}",
+            type=str if value is None else type(value),
+            default=value,
+            choices=CHOICES.get(name),
+            help=f"{meaning} (default: %(default)s)",
+        )
+    add("--adjust", type=names, default=(), metavar="age,sex", help="regress out inside each fold")
+    add("--cores", type=int, default=1, help="processes to use (default: %(default)s)")
+
+
+def main(args: argparse.Namespace) -> int:
+    protocol = Protocol.from_settings(vars(args))
+    if args.cores < 1:
+        raise InputError(f"--cores must be at least 1, not {args.cores}.")
+    people = load_dataset(
+        args.mri, args.pet, args.labels, args.covariates, label_column=args.label_column
+    )
+    check_covariates(people, protocol)
+    provenance = read_provenance(args.mri)
+    tasks = supported_tasks(people, protocol)
+    if not tasks:
+        notes = describe(people, protocol, simulated=False)["notes"]
+        raise InputError(f"{args.labels} supports no task. {' '.join(notes)}")
+    _refuse_to_overwrite_inputs(args)
+    args.out.mkdir(parents=True, exist_ok=True)
+
+    with threadpool_limits(1):
+        parts = diagnosis_parts(task_names(people), protocol)
+        results = _run(run_part, people, protocol, parts, args.cores)
+        model = Model.fit(people, tasks, protocol, provenance)
+    store.save(args.out / "model.npz", model)
+    write_selection(args.out / "selection.tsv", tasks, protocol)
+    write_diagnosis(args.out, people, protocol, results, model)
+    draw_reliability(args.out)
+    _print_metrics(args.out / "metrics.tsv")
+    return 0
+
+
+def _run(
+    work: Callable[[Dataset, Protocol, Part], list[Results]],
+    people: Dataset,
+    protocol: Protocol,
+    parts: Sequence[Part],
+    cores: int,
+) -> dict[str, Results]:
+    single = [part._replace(numbers=range(n, n + 1)) for part in parts for n in part.numbers]
+    with parallel_config(backend="loky", inner_max_num_threads=1):
+        found = Parallel(cores)(delayed(work)(people, protocol, part) for part in single)
+    return merge(chain.from_iterable(found))
+
+
+def _refuse_to_overwrite_inputs(args: argparse.Namespace) -> None:
+    outputs = [args.out / f"{name}.tsv" for name in (*TABLES, "selection", "predictions")]
+    for given in filter(None, (args.mri, args.pet, args.labels, args.covariates)):
+        if any(output.exists() and output.samefile(given) for output in outputs):
+            raise InputError(f"The results would overwrite {given}. Choose another --out.")
+
+
+def _print_metrics(path: Path) -> None:
+    print(f"{'task':<10} {'method':<22} {'balanced accuracy (95% CI)':<27} {'accuracy':<9} AUC")
+    for row in read_tsv(path):
+        value, low, high, accuracy, auc = (
+            float(row[name])
+            for name in (
+                "balanced_accuracy",
+                "balanced_accuracy_low",
+                "balanced_accuracy_high",
+                "accuracy",
+                "auc",
+            )
+        )
+        interval = f"{value:.3f} ({low:.3f} to {high:.3f})"
+        print(f"{row['task']:<10} {row['method']:<22} {interval:<27} {accuracy:<9.3f} {auc:.3f}")
+    print(f"The tables are in {path.parent}.")

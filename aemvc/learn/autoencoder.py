@@ -1,0 +1,84 @@
+"""Training AEMVC's auto-encoder against all four terms of Eq 14."""
+
+import numpy as np
+import torch
+from torch.nn.functional import mse_loss
+
+from aemvc.learn.completion import KernelCompletion
+from aemvc.learn.kernels import gaussian_kernel, laplacian
+from aemvc.learn.networks import minimise, network, seeded, tensor, weights_of
+
+EPOCHS_PER_COMPLETION = 10
+
+
+class CodePenalty:
+    """The graph, HSIC and completion terms as a function of the codes H, with their gradient.
+
+    Given K2, the last two are sum(K * G), where K is the Gaussian kernel of H and G is constant
+    (Eq 16). The gradient is written out: autograd would take twice as long over N x N matrices.
+    """
+
+    def __init__(self, mri: np.ndarray, *, graph: float, hsic: float, completion: float) -> None:
+        self.graph_laplacian = (graph * laplacian(gaussian_kernel(mri))).astype(np.float32)
+        self.hsic = hsic / (len(mri) - 1) ** 2
+        self.completion = completion
+        self.cost = np.zeros_like(self.graph_laplacian)
+        self.scratch = np.empty_like(self.cost)
+
+    def set_pet_kernel(self, pet_kernel: np.ndarray) -> None:
+        """G = completion (K2ii + K2jj - 2 K2ij) / 2 - hsic E K2 E / (N - 1)^2."""
+        means = pet_kernel.mean(axis=0)
+        edge = self.completion * np.diag(pet_kernel) / 2 + self.hsic * (means - means.mean() / 2)
+        np.multiply(pet_kernel, -self.completion - self.hsic, out=self.cost)
+        self.cost += edge.astype(np.float32)
+        self.cost += edge.astype(np.float32)[:, None]
+
+    def __call__(self, codes: np.ndarray) -> tuple[float, np.ndarray]:
+        centred = codes - codes.mean(axis=0)
+        norms = (centred**2).sum(axis=1, keepdims=True)
+        ones = np.ones_like(norms)
+        width = 2 * float(norms.mean()) + 1e-12
+        # Norms and row sums ride along in the products, which spares passes over N x N.
+        left, right = np.hstack([2 * centred, -norms, -ones]), np.hstack([centred, ones, norms])
+        weighted = np.exp(np.matmul(left / width, right.T, out=self.scratch), out=self.scratch)
+        weighted *= self.cost
+        sums = weighted @ right
+        # With A = K * G, moving H at a fixed width gives -4 / width times A's Laplacian times H.
+        spread = sums[:, -2:-1] * centred - sums[:, :-2]
+        through_width = 8 * float(np.vdot(spread, centred)) / (len(codes) * width**2)
+        pull = self.graph_laplacian @ centred
+        value = float(np.vdot(pull, centred) + sums[:, -2].sum())
+        return value, 2 * pull - spread * (4 / width) + through_width * centred
+
+
+def train_autoencoder(
+    mri: np.ndarray,
+    pet: np.ndarray,
+    completer: KernelCompletion,
+    *,
+    code_size: int,
+    graph: float,
+    hsic: float,
+    completion: float,
+    epochs: int,
+    learning_rate: float,
+    seed: int,
+) -> tuple[list[np.ndarray], np.ndarray]:
+    """The encoder's weights, and the objective at every epoch."""
+    features = tensor(mri)
+    penalty = CodePenalty(mri, graph=graph, hsic=hsic, completion=completion)
+
+    def objective(epoch: int) -> torch.Tensor:
+        codes = encoder(features)
+        fixed = codes.detach().numpy()
+        if epoch % EPOCHS_PER_COMPLETION == 0:
+            for pet_kernel in completer.fit_transform(fixed.astype(float), pet)[1:]:
+                penalty.set_pet_kernel(pet_kernel)
+        value, gradient = penalty(fixed)
+        codes.register_hook(lambda from_decoder: from_decoder + tensor(gradient))
+        return mse_loss(decoder(codes), features, reduction="sum") + value
+
+    with seeded(seed):
+        encoder, decoder = network(mri.shape[1], code_size), network(code_size, mri.shape[1])
+        losses = minimise(objective, [encoder, decoder], epochs=epochs, learning_rate=learning_rate)
+    return weights_of(encoder), losses

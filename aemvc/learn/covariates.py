@@ -1,0 +1,89 @@
+"""Age, sex, site and field strength: reading them, and taking their effects out of the features."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+from sklearn.base import BaseEstimator
+
+from aemvc.errors import InputError
+from aemvc.learn.inputs import read_by_subject, some
+from aemvc.tables import Row, Table
+
+COVARIATES = ("age", "sex", "site", "field_strength")
+SEX_SPELLINGS = {"f": "F", "female": "F", "m": "M", "male": "M"}
+
+Covariates = dict[str, np.ndarray]
+
+
+def read_covariates(
+    path: Path, subjects: Sequence[str] | np.ndarray, *, required: bool
+) -> Covariates:
+    """Those that are known for anybody. Age is a number or NaN; the rest are text or ""."""
+    table, rows = read_by_subject(path)
+    found = {}
+    for name in COVARIATES:
+        column = table.find(name)
+        values = np.array([_value(table, rows.get(s), name, column) for s in subjects])
+        if not is_unknown(values).all():
+            found[name] = values
+    if required and not found:
+        raise InputError(
+            f"{path} gives none of {', '.join(COVARIATES)} for the subjects {some(list(subjects))}."
+        )
+    return found
+
+
+def _value(table: Table, row: Row | None, name: str, column: int | None) -> float | str:
+    if name == "age":
+        age = table.number(row, column) if row else None
+        return np.nan if age is None else age
+    return level((row and table.text(row, column)) or "", name)
+
+
+def level(text: str, name: str) -> str:
+    """One spelling for each sex and field strength."""
+    if name == "sex":
+        return SEX_SPELLINGS.get(text.lower(), text)
+    if name == "field_strength":
+        return text.upper().removesuffix("T").strip().replace(",", ".").removesuffix(".0")
+    return text
+
+
+def is_unknown(values: np.ndarray) -> np.ndarray:
+    return np.isnan(values) if values.dtype.kind == "f" else values == ""
+
+
+class Design(BaseEstimator):
+    """Covariates as centred columns: z-scores of numbers, and an indicator per level of the rest.
+
+    A value that is unknown, or a level that was not seen in `fit`, gets the mean.
+    """
+
+    def __init__(self, names: Sequence[str]) -> None:
+        self.names = names
+
+    def fit(self, covariates: Covariates, size: int) -> Self:
+        self.levels_ = {
+            name: np.unique(values[values != ""])
+            for name in self.names
+            if (values := covariates[name]).dtype.kind != "f"
+        }
+        columns = np.ma.masked_invalid(self._columns(covariates, size))
+        self.mean_ = columns.mean(axis=0).filled(0.0)
+        self.scale_ = np.maximum(columns.std(axis=0).filled(0.0), 1.0)
+        return self
+
+    def transform(self, covariates: Covariates, size: int) -> np.ndarray:
+        return np.nan_to_num((self._columns(covariates, size) - self.mean_) / self.scale_)
+
+    def _columns(self, covariates: Covariates, size: int) -> np.ndarray:
+        blocks = [np.empty((size, 0))]
+        for name in self.names:
+            block = covariates[name][:, None]
+            if name in self.levels_:
+                indicators = block == self.levels_[name]
+                block = np.where(indicators.any(axis=1, keepdims=True), indicators, np.nan)
+            blocks.append(block)
+        return np.hstack(blocks)

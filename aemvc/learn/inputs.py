@@ -1,0 +1,99 @@
+"""Reading the feature and label tables that users bring."""
+
+from collections import Counter
+from collections.abc import Collection, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from aemvc.errors import InputError
+from aemvc.tables import SUBJECT_COLUMNS, Row, Table, column_key, is_missing, read_table
+
+MAX_COLUMNS = 20_000
+MAX_MAGNITUDE = 1e100
+LABEL_COLUMNS = ("diagnosis", "label", "class", "dx")
+STANDARD_SPELLINGS = {"ad": "AD", "mci": "MCI", "cn": "CN", "nc": "CN"}
+
+
+class FeatureTable(NamedTuple):
+    """One view: its column names, and the values of each subject whose row is not empty."""
+
+    columns: list[str]
+    rows: dict[str, np.ndarray]
+
+    def matrix(self, subjects: Sequence[str]) -> np.ndarray:
+        absent = np.full(len(self.columns), np.nan)
+        values = [self.rows.get(subject, absent) for subject in subjects]
+        return np.reshape(values, (len(subjects), len(self.columns)))
+
+
+def some(names: Collection[str], limit: int = 5) -> str:
+    """The first few names, for a message."""
+    return ", ".join(sorted(names)[:limit]) + (", ..." if len(names) > limit else "")
+
+
+def read_by_subject(path: Path) -> tuple[Table, dict[str, Row]]:
+    """A table with the subject in its first column, and its rows by subject."""
+    table = read_table(path, header_has=SUBJECT_COLUMNS)
+    if len(table.columns) < 2:
+        raise InputError(f"{path} needs the subject in its first column and values after it.")
+    rows: dict[str, Row] = {}
+    for row in table.rows:
+        subject = row.cells[0]
+        if not subject:
+            raise InputError(f"{table.where(row)} has no subject in its first column.")
+        if subject in rows:
+            raise InputError(
+                f"{table.where(row)}: subject {subject} is on line {rows[subject].line} too. "
+                "Keep one row per person, with the subject in the first column."
+            )
+        rows[subject] = row
+    return table, rows
+
+
+def read_features(path: Path) -> FeatureTable:
+    table, rows = read_by_subject(path)
+    columns = table.columns[1:]
+    if len(columns) > MAX_COLUMNS:
+        raise InputError(f"{path} has {len(columns)} features; the limit is {MAX_COLUMNS}.")
+    if all(_is_measurement(name) for name in columns):
+        raise InputError(f"{path} starts with numbers. Add a header row that names the columns.")
+    for name, count in Counter(columns).items():
+        if not name or count > 1:
+            fault = f"{count} columns named {name}" if name else "a column without a name"
+            raise InputError(f"{path} has {fault}. Give each column a name of its own.")
+        if column_key(name) in (*LABEL_COLUMNS, *map(column_key, SUBJECT_COLUMNS[:-1])):
+            raise InputError(f"{path}: column {name} would be used as a feature. Remove it.")
+    values = np.reshape(table.numbers(range(1, len(table.columns))), (len(rows), len(columns)))
+    for row, column in np.argwhere(np.abs(values) > MAX_MAGNITUDE):
+        raise table.error(table.rows[row], column + 1, "is too large to be a measurement")
+    present = zip(rows, values, ~np.isnan(values).all(axis=1), strict=True)
+    return FeatureTable(columns, {subject: row for subject, row, has in present if has})
+
+
+def _is_measurement(name: str) -> bool:
+    """A number with a fraction. Whole numbers are common as names of columns."""
+    whole, _, fraction = name.lstrip("-").partition(".")
+    return whole.isdigit() and fraction.isdigit()
+
+
+def read_labels(path: Path, column_name: str | None = None) -> dict[str, str]:
+    """Each subject's class, or "" for none, from the named column or else the second."""
+    table, rows = read_by_subject(path)
+    column = table.find(column_name) if column_name else 1
+    if column is None:
+        raise InputError(f"{path} has no column {column_name}. It has {some(table.columns, 10)}.")
+    cells = {subject: row.cells[column] for subject, row in rows.items()}
+    # Spellings that differ only in case are one class, named by the commonest of them.
+    spellings = {text.casefold(): text for text, _ in Counter(cells.values()).most_common()[::-1]}
+    spellings |= STANDARD_SPELLINGS
+    return {
+        subject: "" if _is_no_label(text) else spellings[text.casefold()]
+        for subject, text in cells.items()
+    }
+
+
+def _is_no_label(text: str) -> bool:
+    # "None" is a class in many tables, as in None, Mild and Severe.
+    return is_missing(text) and text.lower() != "none"

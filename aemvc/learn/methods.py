@@ -1,0 +1,68 @@
+"""Every method by its name.
+
+A method has `fit(views, y)` and `predict_proba(views)`. It gets z-scored views with NaN rows and
+labels 0 to K - 1, weights the classes equally, and answers under equal class priors.
+"""
+
+from sklearn.base import BaseEstimator
+
+from aemvc.learn.classifiers import EmbeddingSVM
+from aemvc.learn.embedding import AEMVCKernels, KernelEmbedding
+from aemvc.learn.kcca import LinearCCA
+from aemvc.learn.plus import AEMVCPlus
+from aemvc.learn.protocol import Protocol
+from aemvc.learn.rivals.classic import Concatenation, Filled, KCom, MCIVKernels, ViewKernels
+from aemvc.learn.rivals.imvwl import IMVWL
+from aemvc.learn.rivals.mdcr import MDcR
+from aemvc.learn.yardsticks import Availability, ImputeLogistic, Majority, OneView
+
+AEMVC_WEIGHTS: dict[str, dict[str, float]] = {
+    "aemvc": {},
+    "aemvc-no-hsic": {"hsic": 0.0},
+    "aemvc-no-graph": {"graph": 0.0},
+    "aemvc-no-hsic-no-graph": {"hsic": 0.0, "graph": 0.0},
+}
+
+
+def make_embedding(name: str, protocol: Protocol, seed: int) -> BaseEstimator | None:
+    """The representation that a method learns without labels; None if it has none."""
+    size = protocol.n_components
+
+    def filled(step: BaseEstimator) -> Filled:
+        return Filled(step, fill=protocol.fill, seed=seed)
+
+    match name:
+        case _ if name in AEMVC_WEIGHTS:
+            kernels = AEMVCKernels(seed=seed).set_params(**AEMVC_WEIGHTS[name])
+            return KernelEmbedding(kernels, n_components=size)
+        case "mciv":
+            return KernelEmbedding(MCIVKernels(), n_components=size)
+        case "kcca":
+            return KernelEmbedding(filled(ViewKernels()), n_components=size)
+        case "feacon":
+            return filled(Concatenation())
+        case "cca":
+            return filled(LinearCCA(n_components=size))
+        case "mdcr":
+            return filled(MDcR(n_components=size))
+        case "dcca" | "dccae":
+            from aemvc.learn.rivals.deep import DeepCCA  # torch takes 2 s to load
+
+            reconstruction = 1.0 if name == "dccae" else 0.0
+            return filled(DeepCCA(n_components=size, reconstruction=reconstruction, seed=seed))
+    return None
+
+
+def make_method(name: str, protocol: Protocol, seed: int) -> BaseEstimator:
+    if (embedding := make_embedding(name, protocol, seed)) is not None:
+        return EmbeddingSVM(embedding)
+    return {
+        "aemvc-plus": AEMVCPlus(n_features=protocol.n_features, seed=seed),
+        "k-com": KCom(fill=protocol.fill, seed=seed),
+        "imvwl": IMVWL(seed=seed),
+        "majority": Majority(),
+        "availability": Availability(),
+        "mri-only": OneView(view="mri", seed=seed),
+        "pet-only": OneView(view="pet", seed=seed),
+        "impute-logistic": ImputeLogistic(seed=seed),
+    }[name]

@@ -1,0 +1,44 @@
+"""How an evaluation is cut into jobs. Nothing heavy is imported here: rule files read it."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple, Self
+
+from aemvc.learn.protocol import Protocol
+
+# Enough work to outweigh loading torch, and little enough to spread over a cluster.
+REPEATS_PER_PART = 5
+SHUFFLES_PER_PART = 10
+SIDE_EXPERIMENTS = ("feature_count", "ablation", "missing_views", "representation_size", "kernels")
+
+
+class Part(NamedTuple):
+    """Some repeats of one kind of work on one task. Its text form is a file name."""
+
+    kind: str
+    task: str
+    numbers: range
+
+    def __str__(self) -> str:
+        return f"{self.kind}.{self.task.replace('/', '-')}.{self.numbers.start}.{self.numbers.stop}"
+
+    @classmethod
+    def parse(cls, text: str) -> Self:
+        kind, task, start, stop = text.split(".")
+        return cls(kind, task.replace("-", "/"), range(int(start), int(stop)))
+
+
+def _cut(kind: str, tasks: Iterable[str], count: int, size: int = REPEATS_PER_PART) -> list[Part]:
+    starts = range(0, count, size)
+    return [Part(kind, task, range(at, min(at + size, count))) for task in tasks for at in starts]
+
+
+def diagnosis_parts(tasks: Sequence[str], protocol: Protocol) -> list[Part]:
+    shuffles = _cut("shuffles", tasks, protocol.permutations, SHUFFLES_PER_PART)
+    return _cut("repeats", tasks, protocol.repeats) + shuffles
+
+
+def paper_parts(tasks: Sequence[str], protocol: Protocol) -> list[Part]:
+    """Every task by missing rate, and the other experiments on AD/CN or else the only task."""
+    focus = ["AD/CN" if "AD/CN" in tasks else tasks[0]]
+    side = [part for kind in SIDE_EXPERIMENTS for part in _cut(kind, focus, protocol.repeats)]
+    return _cut("missing_rate", tasks, protocol.repeats) + side

@@ -1,0 +1,126 @@
+from aemvc.learn.parts import diagnosis_parts
+from aemvc.learn.protocol import TASKS, Protocol
+
+# Raise it when a change to aemvc/learn alters results.
+LEARNING_REVISION = 1
+PREPARATION_KEYS = ("n_features", "adjust", "harmonize", "validation")
+VALIDATION_KEYS = (*PREPARATION_KEYS, "folds", "seed", "fill")
+
+COHORT_TABLES = {
+    "mri": OUT / "features" / "mri.tsv",
+    "pet": OUT / "features" / "pet.tsv",
+    "cohort": OUT / "cohort.tsv",
+}
+DIAGNOSIS_DIR = OUT / "diagnosis"
+DIAGNOSIS_PARTS = OUT / "work" / "diagnosis"
+DIAGNOSIS_SUMMARIES = [
+    DIAGNOSIS_DIR / name
+    for name in (
+        *("metrics.tsv", "subgroups.tsv", "covariates.tsv", "comparisons.tsv", "confusion.tsv"),
+        *("calibration.tsv", "clustering.tsv", "stability.tsv", "availability.tsv"),
+        *("predictions.tsv", "predictions_by_repeat.tsv", "summary.json", "reliability.png"),
+    )
+]
+DIAGNOSIS = [DIAGNOSIS_DIR / "selection.tsv", DIAGNOSIS_DIR / "model.npz", *DIAGNOSIS_SUMMARIES]
+
+
+def cohort_thousands(input):
+    """The cohort's size in thousands, from its table of 93 features."""
+    return Path(input.mri).stat().st_size / 1e6
+
+
+def learning_mem_mb(wildcards, input, attempt):
+    """Kernel matrices grow with the square of the cohort."""
+    return int(attempt * (1000 + 120 * cohort_thousands(input) ** 2))
+
+
+def learning_runtime(fits):
+    """Minutes for so many fits of the default methods, which grow with the cube of the cohort."""
+
+    def minutes(wildcards, input, attempt):
+        size = cohort_thousands(input)
+        return int(attempt * (10 + fits * (0.1 + 0.2 * size**2 + 0.1 * size**3)))
+
+    return minutes
+
+
+rule select_features:
+    """Rank each view's regions by chi-square, for every task."""
+    input:
+        **COHORT_TABLES,
+    output:
+        DIAGNOSIS_DIR / "selection.tsv",
+    log:
+        OUT / "logs" / "select_features.log",
+    resources:
+        mem_mb=lambda wildcards, attempt: 1000 * attempt,
+        runtime=10,
+    params:
+        settings=settings(*PREPARATION_KEYS, revision=LEARNING_REVISION),
+    shell:
+        "{PYTHON:q} -m aemvc.jobs select_features --mri={input.mri:q} --pet={input.pet:q}"
+        " --cohort={input.cohort:q} --settings={params.settings:q} --out={output:q} 2> {log:q}"
+
+
+rule cross_validate:
+    """Score every method on a few repeats, or label shuffles, of one task."""
+    input:
+        **COHORT_TABLES,
+    output:
+        DIAGNOSIS_PARTS / "{part}.npz",
+    log:
+        OUT / "logs" / "cross_validate" / "{part}.log",
+    resources:
+        mem_mb=learning_mem_mb,
+        runtime=learning_runtime(10 * config["folds"]),
+    params:
+        settings=settings(*VALIDATION_KEYS, "methods", "missing_rate", revision=LEARNING_REVISION),
+    shell:
+        "{PYTHON:q} -m aemvc.jobs cross_validate --mri={input.mri:q} --pet={input.pet:q}"
+        " --cohort={input.cohort:q} --settings={params.settings:q} --part={wildcards.part:q}"
+        " --out={output:q} 2> {log:q}"
+
+
+rule fit_model:
+    """Fit aemvc-plus on all labelled people, for `aemvc predict`."""
+    input:
+        **COHORT_TABLES,
+        provenance=OUT / "features" / "provenance.json",
+    output:
+        DIAGNOSIS_DIR / "model.npz",
+    log:
+        OUT / "logs" / "fit_model.log",
+    resources:
+        mem_mb=learning_mem_mb,
+        runtime=learning_runtime(len(TASKS)),
+    params:
+        settings=settings(*PREPARATION_KEYS, "seed", revision=LEARNING_REVISION),
+    shell:
+        "{PYTHON:q} -m aemvc.jobs fit_model --mri={input.mri:q} --pet={input.pet:q}"
+        " --cohort={input.cohort:q} --settings={params.settings:q} --out={output:q} 2> {log:q}"
+
+
+rule diagnosis_tables:
+    """Gather the scores, their intervals and the predictions."""
+    input:
+        **COHORT_TABLES,
+        model=rules.fit_model.output[0],
+        parts=[
+            DIAGNOSIS_PARTS / f"{part}.npz"
+            for part in diagnosis_parts(TASKS, Protocol.from_settings(config))
+        ],
+    output:
+        DIAGNOSIS_SUMMARIES,
+    log:
+        OUT / "logs" / "diagnosis_tables.log",
+    resources:
+        mem_mb=learning_mem_mb,
+        runtime=30,
+    params:
+        settings=settings(*VALIDATION_KEYS, "methods", "missing_rate", "repeats", "permutations"),
+        parts=lambda wildcards: DIAGNOSIS_PARTS,
+        out=lambda wildcards: DIAGNOSIS_DIR,
+    shell:
+        "{PYTHON:q} -m aemvc.jobs diagnosis_tables --mri={input.mri:q} --pet={input.pet:q}"
+        " --cohort={input.cohort:q} --settings={params.settings:q} --model={input.model:q}"
+        " --parts={params.parts:q} --out={params.out:q} 2> {log:q}"
