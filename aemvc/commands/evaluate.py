@@ -18,10 +18,15 @@ from aemvc.learn.diagnosis import (
     write_diagnosis,
     write_selection,
 )
+from aemvc.learn.experiments import run_paper_part
+from aemvc.learn.inputs import some
 from aemvc.learn.model import Model, read_provenance
-from aemvc.learn.parts import Part, diagnosis_parts
+from aemvc.learn.paper_tables import write_paper_tables
+from aemvc.learn.parts import Part, diagnosis_parts, paper_parts
 from aemvc.learn.protocol import CHOICES, METHODS, Protocol
 from aemvc.learn.results import Results, merge, run_part
+from aemvc.report.brain_maps import Atlas
+from aemvc.report.paper.figures import draw_paper
 from aemvc.report.paper.reliability import draw_reliability
 from aemvc.tables import read_tsv
 
@@ -66,9 +71,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
             help=f"{meaning} (default: %(default)s)",
         )
     add("--adjust", type=names, default=(), metavar="age,sex", help="regress out inside each fold")
+    add("--paper", action="store_true", help="also run the paper's experiments, into OUT/paper")
+    add("--atlas", type=Path, help="with --paper: a run's atlas folder, to draw the top regions on")
     add("--cores", type=int, default=1, help="processes to use (default: %(default)s)")
 
 
+# Matrices of this size gain nothing from threads, and one thread keeps sums in their order.
+@threadpool_limits.wrap(1)
 def main(args: argparse.Namespace) -> int:
     protocol = Protocol.from_settings(vars(args))
     if args.cores < 1:
@@ -82,19 +91,34 @@ def main(args: argparse.Namespace) -> int:
     if not tasks:
         notes = describe(people, protocol, simulated=False)["notes"]
         raise InputError(f"{args.labels} supports no task. {' '.join(notes)}")
+    atlas = _load_atlas(args.atlas, people) if args.atlas else None
     _refuse_to_overwrite_inputs(args)
     args.out.mkdir(parents=True, exist_ok=True)
 
-    with threadpool_limits(1):
-        parts = diagnosis_parts(task_names(people), protocol)
-        results = _run(run_part, people, protocol, parts, args.cores)
-        model = Model.fit(people, tasks, protocol, provenance)
+    parts = diagnosis_parts(task_names(people), protocol)
+    results = _run(run_part, people, protocol, parts, args.cores)
+    model = Model.fit(people, tasks, protocol, provenance)
     store.save(args.out / "model.npz", model)
     write_selection(args.out / "selection.tsv", tasks, protocol)
     write_diagnosis(args.out, people, protocol, results, model)
     draw_reliability(args.out)
     _print_metrics(args.out / "metrics.tsv")
+    if args.paper:
+        folder = args.out / "paper"
+        folder.mkdir(exist_ok=True)
+        parts = paper_parts(task_names(people), protocol)
+        results = _run(run_paper_part, people, protocol, parts, args.cores)
+        write_paper_tables(folder, people, protocol, results, simulated=model.simulated)
+        draw_paper(folder, atlas)
+        print(f"The paper's tables and figures are in {folder}.")
     return 0
+
+
+def _load_atlas(folder: Path, people: Dataset) -> Atlas:
+    atlas = Atlas.load(folder)
+    if unknown := set(chain(*people.columns)) - atlas.roi_of.keys():
+        raise InputError(f"The atlas in {folder} has no region {some(unknown)}.")
+    return atlas
 
 
 def _run(

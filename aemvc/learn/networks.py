@@ -2,12 +2,22 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from typing import Any
 
 import numpy as np
 import torch
 from torch import nn
+from torch.optim.adam import adam
 
 HIDDEN_UNITS = 64
+ADAM_DEFAULTS = {
+    "beta1": 0.9,
+    "beta2": 0.999,
+    "eps": 1e-8,
+    "weight_decay": 0.0,
+    "amsgrad": False,
+    "maximize": False,
+}
 
 
 @contextmanager
@@ -42,14 +52,19 @@ def minimise(
     learning_rate: float,
 ) -> np.ndarray:
     """Full-batch Adam on `loss_at(epoch)`. Returns the loss of every epoch."""
-    parameters = [parameter for net in networks for parameter in net.parameters()]
-    optimiser = torch.optim.Adam(parameters, lr=learning_rate, fused=True)
+    parameters: list[torch.Tensor] = [
+        parameter for net in networks for parameter in net.parameters()
+    ]
+    means, squares = ([torch.zeros_like(p) for p in parameters] for _ in range(2))
+    steps = [torch.zeros(()) for _ in parameters]
+    options: dict[str, Any] = ADAM_DEFAULTS | {"lr": learning_rate, "fused": True}
     losses = np.empty(epochs)
     for epoch in range(epochs):
-        optimiser.zero_grad()
         loss = loss_at(epoch)
-        loss.backward()
-        optimiser.step()
+        gradients = [g.contiguous() for g in torch.autograd.grad(loss, parameters)]
+        # The functional form: the class imports torch's compiler, at over a second per job.
+        with torch.no_grad():
+            adam(parameters, gradients, means, squares, [], steps, **options)
         losses[epoch] = loss.item()
     return losses
 

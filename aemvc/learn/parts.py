@@ -9,6 +9,11 @@ from aemvc.learn.protocol import Protocol
 REPEATS_PER_PART = 5
 SHUFFLES_PER_PART = 10
 SIDE_EXPERIMENTS = ("feature_count", "ablation", "missing_views", "representation_size", "kernels")
+PAPER_OUTPUTS = (
+    *("table2_clustering", "table3_mri_missing", "fig3_top_regions", "fig4_feature_count"),
+    *("fig5_missing_rate", "fig6_ablation", "fig7_one_view", "fig8_kernel_alignment"),
+    *("fig9_representation_size", "fig10_convergence"),
+)
 
 
 class Part(NamedTuple):
@@ -38,7 +43,11 @@ def diagnosis_parts(tasks: Sequence[str], protocol: Protocol) -> list[Part]:
 
 
 def paper_parts(tasks: Sequence[str], protocol: Protocol) -> list[Part]:
-    """Every task by missing rate, and the other experiments on AD/CN or else the only task."""
-    focus = ["AD/CN" if "AD/CN" in tasks else tasks[0]]
+    """Every task by missing rate, and the other experiments on one task."""
+    focus = [focus_task(tasks)]
     side = [part for kind in SIDE_EXPERIMENTS for part in _cut(kind, focus, protocol.repeats)]
     return _cut("missing_rate", tasks, protocol.repeats) + side
+
+
+def focus_task(tasks: Sequence[str]) -> str:
+    return "AD/CN" if "AD/CN" in tasks else tasks[0]

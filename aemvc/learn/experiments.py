@@ -1,0 +1,151 @@
+"""The experiments of the paper's section 5.4, on any cohort."""
+
+import logging
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from aemvc.learn.clustering import held_out_halves
+from aemvc.learn.crossval import hide_pet, method_seed, prepare
+from aemvc.learn.dataset import Dataset, Task, make_task, obstacle
+from aemvc.learn.embedding import AEMVCKernels
+from aemvc.learn.kernels import alignment, centre, gaussian_kernel, mix
+from aemvc.learn.methods import AEMVC_WEIGHTS
+from aemvc.learn.parts import Part
+from aemvc.learn.protocol import RIVALS, YARDSTICKS, Protocol
+from aemvc.learn.results import Results, run_repeats
+from aemvc.learn.rivals.classic import Filled, KCom, MCIVKernels, ViewKernels
+from aemvc.learn.views import Views
+
+log = logging.getLogger(__name__)
+
+RATES = (0.1, 0.2, 0.3, 0.4, 0.5)
+FEATURE_COUNTS = (10, 20, 30, 40, 50, 60, 70, 80, 90)
+SIZES = (10, 20, 30, 40, 50, 60, 80, 100)
+MULTI_VIEW = (*RIVALS, "aemvc", "aemvc-plus")
+
+
+class Experiment(NamedTuple):
+    """One cross-validation. `setting` tells it from the others of its kind."""
+
+    kind: str
+    setting: Any
+    task: Task
+    protocol: Protocol
+    clustering: bool
+    skipped: str | None
+
+    @property
+    def key(self) -> str:
+        return f"{self.kind} {self.task.name} {self.setting}"
+
+
+def experiments(people: Dataset, protocol: Protocol, kind: str, task_name: str) -> list[Experiment]:
+    def one(
+        setting: object,
+        among: Dataset = people,
+        *,
+        clustering: bool = False,
+        needs_pet: bool = False,
+        **changes: Any,
+    ) -> Experiment:
+        task = make_task(among, task_name)
+        reason = obstacle(task, protocol)
+        if needs_pet and reason:
+            reason = f"among people with both views, {reason}"
+        return Experiment(
+            kind,
+            setting,
+            task,
+            replace(protocol, **({"missing_rate": 0.5} | changes)),
+            clustering,
+            reason,
+        )
+
+    paired = people.take(people.views.has_mri & people.views.has_pet)
+    match kind:
+        case "missing_rate":
+            methods, clustering = (*MULTI_VIEW, *YARDSTICKS), task_name in ("AD/MCI/CN", "all")
+            return [
+                one(rate, clustering=clustering, missing_rate=rate, methods=methods)
+                for rate in RATES
+            ]
+        case "feature_count":
+            widest = max(map(len, people.columns))
+            counts = [*(count for count in FEATURE_COUNTS if count < widest), widest]
+            methods = ("mri-only", "pet-only", "mdcr", "aemvc")
+            return [one(count, n_features=count, methods=methods) for count in counts]
+        case "ablation":
+            return [one(0.5, clustering=True, methods=tuple(AEMVC_WEIGHTS))]
+        case "representation_size":
+            return [one(size, n_components=size, methods=("aemvc",)) for size in SIZES]
+        case "missing_views":
+            swapped = replace(
+                paired, views=Views(*paired.views[::-1]), columns=paired.columns[::-1]
+            )
+            shared: dict[str, Any] = {"clustering": True, "methods": MULTI_VIEW}
+            return [
+                one("half of MRI", swapped, needs_pet=True, **shared),
+                one("all PET", people.take(people.views.has_mri), missing_rate=1.0, **shared),
+                one("all MRI", swapped, needs_pet=True, missing_rate=1.0, **shared),
+            ]
+    return [one("convergence"), one("alignment", paired, needs_pet=True)]
+
+
+def run_paper_part(people: Dataset, protocol: Protocol, part: Part) -> list[Results]:
+    """One part of `paper_parts`, less the experiments that these people cannot support."""
+    found = []
+    for experiment in experiments(people, protocol, part.kind, part.task):
+        task, settings = experiment.task, experiment.protocol
+        if experiment.skipped:
+            log.info("%s is skipped: %s.", experiment.key, experiment.skipped)
+        elif measure := MEASURES.get(experiment.setting):
+            rows = [row for repeat in part.numbers for row in measure(task, settings, repeat)]
+            found.append(Results(experiment.key, measurements=rows))
+        else:
+            results = run_repeats(task, settings, part.numbers, clustering=experiment.clustering)
+            found.append(replace(results, key=experiment.key))
+    return found
+
+
+def convergence(task: Task, protocol: Protocol, repeat: int) -> Iterator[dict[str, Any]]:
+    """Eq 14 at every epoch of one fit on everybody."""
+    people = hide_pet(task.people, protocol, repeat)
+    preparation = prepare(people, task.y, protocol)
+    model = AEMVCKernels(seed=method_seed(protocol, repeat))
+    model.fit_transform(preparation.selector_.transform(preparation.transform(people)))
+    for epoch, loss in enumerate(model.losses_, 1):
+        yield {"epoch": epoch, "objective": loss}
+
+
+def kernel_alignment(task: Task, protocol: Protocol, repeat: int) -> Iterator[dict[str, Any]]:
+    """Eq 21 of each method's PET kernel with the labels, in the half that chose no features."""
+    seed = method_seed(protocol, repeat)
+    for rate in RATES:
+        for preparation, views, held in held_out_halves(
+            task, replace(protocol, missing_rate=rate), repeat
+        ):
+            complete = preparation.selector_.transform(preparation.transform(task.people))
+            filled = Filled(ViewKernels(), fill=protocol.fill, seed=seed).fit_transform(views)
+            k_com = KCom(fill=protocol.fill, seed=seed).fit(views.take(~held), task.y[~held])
+            kernels = {
+                "complete": gaussian_kernel(complete.pet),
+                "kcca": filled[1],
+                "k-com": mix(filled, k_com.pet_share_),
+                "mciv": MCIVKernels().fit_transform(views)[-1],
+                "aemvc": AEMVCKernels(seed=seed).fit_transform(views)[-1],
+            }
+            target = (task.y[held][:, None] == task.y[held]).astype(float)
+            for method, kernel in kernels.items():
+                block = kernel[np.ix_(held, held)]
+                yield {
+                    "method": method,
+                    "missing_rate": rate,
+                    "alignment": alignment(block, target),
+                    "centred_alignment": alignment(centre(block), centre(target)),
+                }
+
+
+MEASURES = {"convergence": convergence, "alignment": kernel_alignment}

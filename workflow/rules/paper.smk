@@ -1,0 +1,82 @@
+from aemvc.learn.parts import PAPER_OUTPUTS, paper_parts
+from aemvc.learn.protocol import TASKS, Protocol
+
+PAPER_DIR = OUT / "paper"
+PAPER_PARTS = OUT / "work" / "paper"
+
+
+rule paper_experiment:
+    """Run a few repeats of one of the paper's experiments."""
+    input:
+        **COHORT_TABLES,
+    output:
+        PAPER_PARTS / "{part}.npz",
+    log:
+        OUT / "logs" / "paper_experiment" / "{part}.log",
+    resources:
+        mem_mb=learning_mem_mb,
+        runtime=learning_runtime(40 * config["folds"]),
+    params:
+        settings=settings(*VALIDATION_KEYS, revision=LEARNING_REVISION),
+    shell:
+        "{PYTHON:q} -m aemvc.jobs paper_experiment --mri={input.mri:q} --pet={input.pet:q}"
+        " --cohort={input.cohort:q} --settings={params.settings:q} --part={wildcards.part:q}"
+        " --out={output:q} 2> {log:q}"
+
+
+rule paper_tables:
+    """Gather one table for each table and figure of the paper."""
+    input:
+        **COHORT_TABLES,
+        provenance=OUT / "features" / "provenance.json",
+        parts=[
+            PAPER_PARTS / f"{part}.npz"
+            for part in paper_parts(TASKS, Protocol(repeats=config["paper_repeats"]))
+        ],
+    output:
+        [PAPER_DIR / f"{name}.tsv" for name in PAPER_OUTPUTS],
+        PAPER_DIR / "summary.json",
+    log:
+        OUT / "logs" / "paper_tables.log",
+    resources:
+        mem_mb=learning_mem_mb,
+        runtime=30,
+    params:
+        settings=settings(*VALIDATION_KEYS, repeats=config["paper_repeats"]),
+        parts=lambda wildcards: PAPER_PARTS,
+        out=lambda wildcards: PAPER_DIR,
+    shell:
+        "{PYTHON:q} -m aemvc.jobs paper_tables --mri={input.mri:q} --pet={input.pet:q}"
+        " --cohort={input.cohort:q} --settings={params.settings:q} --parts={params.parts:q}"
+        " --out={params.out:q} 2> {log:q}"
+
+
+rule paper_figures:
+    """Draw each of those tables."""
+    input:
+        rules.paper_tables.output,
+        [OUT / "atlas" / name for name in ("template.nii.gz", "labels.nii.gz", "rois.tsv")],
+    output:
+        [
+            PAPER_DIR / f"{name}.{suffix}"
+            for name in (*PAPER_OUTPUTS, "fig5_missing_rate_balanced")
+            for suffix in ("png", "pdf")
+        ],
+    log:
+        OUT / "logs" / "paper_figures.log",
+    resources:
+        mem_mb=lambda wildcards, attempt: 1000 * attempt,
+        runtime=10,
+    params:
+        atlas=lambda wildcards: OUT / "atlas",
+        out=lambda wildcards: PAPER_DIR,
+    shell:
+        "{PYTHON:q} -m aemvc.jobs paper_figures --atlas={params.atlas:q} --out={params.out:q}"
+        " 2> {log:q}"
+
+
+rule paper:
+    """Every table and figure of Liu et al. 2021, for this cohort."""
+    input:
+        rules.paper_tables.output,
+        rules.paper_figures.output,
