@@ -6,9 +6,9 @@ import math
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import islice
+from itertools import groupby, islice
 from pathlib import Path
 from statistics import median_high
 from typing import NamedTuple
@@ -22,6 +22,8 @@ MISSING_MARKERS = frozenset(
 SUBJECT_COLUMNS = ("subject", "subject_id", "participant_id", "ptid", "id")
 
 _DELIMITERS = "\t;,|"
+_QUOTED_CELL = re.compile(rf'(?<![^{_DELIMITERS}\n ])"(?:[^"]|"")*"')
+_NOT_FOR_FLOAT = re.compile(r"[,_]|\.\d+\.")
 _FORMULA = re.compile(r"'*[=+\-@]")
 _PROTECTED_TEXT = re.compile(r"""'('*[=+\-@].*)|="([^"]*)["]""", re.DOTALL)
 _NUMBER_BY_DECIMAL_MARK = {
@@ -47,6 +49,7 @@ class Table:
     path: Path
     columns: list[str]
     rows: list[Row]
+    _known_marks: dict[tuple, set[str]] = field(default_factory=dict, repr=False, compare=False)
 
     def find(self, *names: str) -> int | None:
         """The position of the first of `names` that is a column, whatever its case and spacing."""
@@ -71,11 +74,12 @@ class Table:
             raise self.error(row, column, "is not a number. Correct it or leave the cell empty")
         if len(set(readings.values())) == 1:
             return readings.popitem()[1]
-        marks = self._decimal_marks[column] or set().union(*self._decimal_marks)
-        if len(marks) == 1:
-            return readings[next(iter(marks))]
-        if not marks and "." in text:
-            return readings["."]
+        # `1,234` or `1.234`. Only its own column can show that the mark groups thousands.
+        if len(marks := self._decimal_marks(column)) == 1:
+            return readings[min(marks)]
+        mark = "." if "." in text else ","
+        if (self._decimal_marks(*range(len(self.columns))) or {"."}) == {mark}:
+            return readings[mark]
         low, high = sorted(readings.values(), key=abs)
         raise self.error(
             row,
@@ -86,7 +90,8 @@ class Table:
 
     def numbers(self, columns: Sequence[int]) -> list[list[float]]:
         """The given columns of every row, with NaN for a missing cell."""
-        plain = not any(re.search("[,_]", "".join(r.cells[c] for c in columns)) for r in self.rows)
+        lines = (" ".join([row.cells[column] for column in columns]) for row in self.rows)
+        plain = not any(map(_NOT_FOR_FLOAT.search, lines))
         values = []
         for row in self.rows:
             quick = _plain_floats(row.cells[column] for column in columns) if plain else None
@@ -109,15 +114,13 @@ class Table:
             positions.setdefault(column_key(name), []).append(position)
         return positions
 
-    @cached_property
-    def _decimal_marks(self) -> list[set[str]]:
-        """Per column, the decimal marks of those cells that can be read in only one way."""
-        if not any("," in "".join(row.cells) for row in self.rows):
-            return [set() for _ in self.columns]
-        return [
-            {mark for text in set(cells) if len(found := _readings(text)) == 1 for mark in found}
-            for cells in zip(*(row.cells for row in self.rows), strict=True)
-        ]
+    def _decimal_marks(self, *columns: int) -> set[str]:
+        """The decimal marks of those cells in `columns` that can be read in only one way."""
+        if columns not in self._known_marks:
+            cells = {row.cells[column] for row in self.rows for column in columns}
+            readings = (_readings(text) for text in cells if "." in text or "," in text)
+            self._known_marks[columns] = {min(found) for found in readings if len(found) == 1}
+        return self._known_marks[columns]
 
 
 def is_missing(text: str) -> bool:
@@ -138,7 +141,7 @@ def read_table(path: Path, *, header_has: Collection[str] = ()) -> Table:
     the first that is about as wide as the table.
     """
     text = _read_text(path)
-    delimiter = max(_DELIMITERS, key=lambda candidate: _regularity(text, candidate))
+    delimiter = _delimiter(text)
     records = list(_records(path, text, delimiter))
     if not records:
         raise InputError(f"{path} is empty.")
@@ -205,12 +208,20 @@ def _read_text(path: Path) -> str:
     return text
 
 
-def _regularity(text: str, delimiter: str) -> tuple[int, int]:
-    """How many of the first lines `delimiter` splits, and how many into equally many cells."""
-    lines = (line for line in islice(io.StringIO(text), 50) if not line.startswith("#"))
-    counts = [re.sub('"[^"]*"', "", line).count(delimiter) for line in lines]
-    widths = Counter(count for count in counts if count)
-    return widths.total(), max(widths.values(), default=0)
+def _delimiter(text: str) -> str:
+    """The one that splits the longest run of the first lines, and then the most evenly.
+
+    A comma or semicolon that is only part of the cells misses the header, so its run is shorter.
+    """
+    top = _QUOTED_CELL.sub("x", "".join(islice(io.StringIO(text), 50)))
+    lines = [line for line in top.split("\n") if line.strip()]
+
+    def regularity(delimiter: str) -> tuple[int, int]:
+        counts = [line.count(delimiter) for line in lines]
+        runs = [len(list(run)) for splits, run in groupby(counts, bool) if splits]
+        return max(runs, default=0), max(Counter(filter(None, counts)).values(), default=0)
+
+    return max(_DELIMITERS, key=regularity)
 
 
 def _records(path: Path, text: str, delimiter: str) -> Iterator[Row]:
@@ -219,11 +230,11 @@ def _records(path: Path, text: str, delimiter: str) -> Iterator[Row]:
     start = 0
     try:
         for cells in reader:
-            if "\n" in "".join(cells):
+            if "\n" in (joined := "".join(cells)):
                 # A quote that is never closed would swallow the rows after it.
                 next(csv.reader(lines[start : reader.line_num], reader.dialect, strict=True))
             cells = [cell.strip() for cell in cells]
-            if "'" in lines[start] or '="' in lines[start]:
+            if "'" in joined or '="' in joined:
                 cells = [_unprotect(cell) for cell in cells]
             if any(cells):
                 yield Row(start + 1, cells)

@@ -8,6 +8,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from aemvc.cohort import selection as select
+from aemvc.cohort.adni import read_adni
+from aemvc.cohort.bids import is_bids, read_bids
 from aemvc.cohort.files import ScanSource, Skipped, absolute
 from aemvc.cohort.people import Person
 from aemvc.cohort.plan import Plan
@@ -40,7 +42,16 @@ def plan_cohort(
     notes: list[str] = []
     if not source.exists():
         raise InputError(f"The input {source} does not exist.")
-    people = read_sheet(source, notes)
+    if source.is_dir() and not is_bids(source):
+        named = [absolute(Path(table)) for table in tables]
+        people = read_adni(source, named, selection, skipped, notes)
+    else:
+        if tables:
+            notes.append("The setting tables is for an ADNI download, and was not used.")
+        is_sheet = not source.is_dir()
+        people = (
+            read_sheet(source, notes) if is_sheet else read_bids(source, selection, skipped, notes)
+        )
 
     people = select.keep_wanted(people, selection, skipped)
     if not people:

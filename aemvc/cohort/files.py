@@ -45,7 +45,9 @@ class ScanSource:
             return [self.path, *_pair_partner(self.path), *sidecars(self.path)]
         names, _, by_id = _listing(self.path)
         if self.image_id:
-            names = one_format(by_id.get(self.image_id) or by_id.get(None, []))
+            is_own_folder = self.path.name == self.image_id
+            unnamed = by_id.get(None, []) if is_own_folder else []
+            names = one_format(by_id.get(self.image_id, unnamed))
         return [self.path / name for name in names] or [self.path]
 
     def stamp(self) -> str:
@@ -58,17 +60,19 @@ class ScanSource:
         return f"{len(stamps)}:{hashlib.sha256(' '.join(stamps).encode()).hexdigest()[:16]}"
 
     def actual_image_id(self) -> str | None:
-        """`image_id`, unless the names at `path` show that it holds one other image."""
+        """`image_id`, unless the names at `path` show that it holds another image."""
         if self.image_id is None:
             return None
         named = [key for key in _listing(self.path).by_image_id if key]
         named = named or IMAGE_ID.findall(f"_{self.path.name}")
-        return named[0] if len(named) == 1 else self.image_id
+        if len(named) == 1:
+            return named[0]
+        return self.image_id if named or not _listing(self.path).names else None
 
     def shown(self) -> Path:
         """A path that tells this scan from the others in its folder."""
-        is_shared = self.image_id and len(_listing(self.path).by_image_id) > 1
-        return self.path / f"*_{self.image_id}*" if is_shared else self.path
+        may_be_shared = self.image_id and self.image_id not in self.path.name
+        return self.path / f"*_{self.image_id}*" if may_be_shared else self.path
 
 
 def absolute(path: Path) -> Path:

@@ -106,7 +106,7 @@ def _person(table: Table, row: Row, columns: dict[str, Any], notes: list[str]) -
         exclude_reason=exclude and (text("exclude_reason") or "excluded in the sheet"),
         phase=values.phase(text("phase")),
         mci_subtype=subtype.upper() if subtype and label and label.diagnosis == "MCI" else None,
-        label_source=text("label_source") or ("sheet" if label else None),
+        label_source=_label_source(text("label_source"), label),
         t1_date=text("t1_date"),
         t1_description=text("t1_description"),
         pet_date=text("pet_date"),
@@ -119,6 +119,15 @@ def _person(table: Table, row: Row, columns: dict[str, Any], notes: list[str]) -
         adnimerge_fdg=number("adnimerge_fdg"),
     )
     return _without_stale_details(person, notes)
+
+
+def _label_source(source: str | None, label: values.Label | None) -> str | None:
+    """A source such as `DXSUM 2006-05-02: MCI` no longer holds once the diagnosis is edited."""
+    if source is None:
+        return "sheet" if label else None
+    given = values.parse_label(source.rpartition(": ")[2])
+    is_current = (given and given.diagnosis) == (label and label.diagnosis)
+    return source if is_current else "sheet"
 
 
 def _scan(table: Table, cell: str | None, image_id: str | None) -> ScanSource | None:
@@ -141,7 +150,7 @@ def _without_stale_details(person: Person, notes: list[str]) -> Person:
                 f"The {name} of {person.subject} is not {scan.image_id}, so the sheet's "
                 f"{', '.join(_ABOUT_SCAN[name])} were cleared."
             )
-            changes = _ABOUT_SCAN[name] | {name: ScanSource(scan.path, actual)}
+            changes: dict[str, Any] = _ABOUT_SCAN[name] | {name: ScanSource(scan.path, actual)}
             person = replace(person, **changes)
     return person
 

@@ -56,7 +56,7 @@ def label(table: Table, row: Row, column: int | None) -> Label | None:
 
 
 def sex(cell: str | None) -> str | None:
-    """M or F where the cell says so. Codes such as 1 and 2 differ by study, and stay as they are."""
+    """M or F where the cell says so. Codes such as 1 and 2 differ by study, and are kept."""
     return {"m": "M", "male": "M", "f": "F", "female": "F"}.get((cell or "").lower(), cell)
 
 

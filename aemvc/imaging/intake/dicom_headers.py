@@ -10,10 +10,9 @@ import numpy as np
 import pydicom
 from pydicom.valuerep import TM
 
-from aemvc.imaging.intake.faults import Fault, blaming
+from aemvc.imaging.intake.faults import Fault, blaming, check_tracer
 from aemvc.imaging.intake.stored import Request
 from aemvc.imaging.intake.timing import Timing, scanner_timing
-from aemvc.imaging.intake.tracer import check_tracer
 
 WRONG_MODALITIES = {"T1": ("PT", "NM", "CT"), "PET": ("MR", "CT")}
 DAY_S = 24 * 3600

@@ -7,11 +7,10 @@ import numpy as np
 from nibabel import ecat
 
 from aemvc.imaging.intake import geometry, limits
-from aemvc.imaging.intake.faults import Fault, blaming
+from aemvc.imaging.intake.faults import Fault, blaming, check_tracer
 from aemvc.imaging.intake.sidecars import joined
 from aemvc.imaging.intake.stored import Request, StoredImage, stack
 from aemvc.imaging.intake.timing import Timing, scanner_timing
-from aemvc.imaging.intake.tracer import check_tracer
 from aemvc.imaging.intake.volumes import VoxelBlock, checked_shape
 
 # Readers agree on the stored axes of a head-first, supine patient, and on no other position.
@@ -85,7 +84,7 @@ def _frame_blocks(path: Path) -> list[int]:
     entries, seen, number = [], set(), DIRECTORY_BLOCK
     while number >= DIRECTORY_BLOCK and number not in seen:
         seen.add(number)
-        rows = _record(path, number, np.dtype(("i4", (32, 4)))).tolist()
+        rows = np.frombuffer(_block(path, number), ">i4").reshape(32, 4).tolist()
         n_free, number, _, n_used = rows[0]
         if n_free + n_used != 31 or n_used < 1:
             break
@@ -115,9 +114,13 @@ def _voxels(
 
 
 def _record(path: Path, block_number: int, dtype: np.dtype) -> np.void:
+    return np.frombuffer(_block(path, block_number), dtype.newbyteorder(">"), count=1)[0]
+
+
+def _block(path: Path, block_number: int) -> bytes:
     with path.open("rb") as file:
         file.seek((block_number - 1) * ecat.BLOCK_SIZE)
         data = file.read(ecat.BLOCK_SIZE)
     if len(data) < ecat.BLOCK_SIZE:
         raise EOFError
-    return np.frombuffer(data, dtype.newbyteorder(">"), count=1)[0]
+    return data

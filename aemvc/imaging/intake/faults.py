@@ -7,10 +7,16 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from aemvc.errors import ScanRejected
+from aemvc.tracers import names_other_tracer
 
 
 class Fault(Exception):
     """What is wrong with a scan, worded to follow its path: "is cut short"."""
+
+
+def check_tracer(name: str) -> None:
+    if names_other_tracer(name):
+        raise Fault(f"names the tracer {name.strip()!r}, not FDG")
 
 
 @contextmanager

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 
 import nibabel as nib
 import numpy as np
+from nibabel.affines import apply_affine, from_matvec, voxel_sizes
+from nibabel.spatialimages import HeaderDataError
 
 from aemvc.errors import InputError
 from aemvc.imaging.intake.faults import Fault
@@ -58,7 +60,7 @@ def centred_affine(shape: Sequence[int], voxel_mm: Sequence[float], codes: str) 
 
 def without_shear(affine: np.ndarray, shape: Sequence[int], request: Request) -> np.ndarray:
     """The nearest affine with perpendicular axes, the same voxel size and the same centre."""
-    voxel_mm = nib.affines.voxel_sizes(affine)
+    voxel_mm = voxel_sizes(affine)
     axes = affine[:3, :3] / voxel_mm
     shear = np.abs(axes.T @ axes - np.eye(3)).max()
     if shear <= ROUNDING_SHEAR:
@@ -72,9 +74,7 @@ def without_shear(affine: np.ndarray, shape: Sequence[int], request: Request) ->
     left, _, right = np.linalg.svd(axes)
     linear = left @ right * voxel_mm
     centre = _centre(shape)
-    return nib.affines.from_matvec(
-        linear, nib.affines.apply_affine(affine, centre) - linear @ centre
-    )
+    return from_matvec(linear, apply_affine(affine, centre) - linear @ centre)
 
 
 def is_usable(affine: np.ndarray) -> bool:
@@ -93,7 +93,7 @@ def _qform(header: nib.Nifti1Header) -> np.ndarray | None:
     header["pixdim"][0] = -1 if header["pixdim"][0] < 0 else 1  # The standard reads 0 as 1.
     try:
         affine = header.get_qform()
-    except (ValueError, nib.spatialimages.HeaderDataError):
+    except (ValueError, HeaderDataError):
         return None
     return affine if is_usable(affine) else None
 
@@ -109,7 +109,7 @@ def _reconcile(
             raise Fault(f"{cause}, and neither is the {codes} that the config states")
         request.notes.append(f"The file {cause}; {codes} was used, as the config states.")
         return forms[codes]
-    if not np.allclose(nib.affines.voxel_sizes(sform), nib.affines.voxel_sizes(qform), rtol=0.003):
+    if not np.allclose(voxel_sizes(sform), voxel_sizes(qform), rtol=0.003):
         if header["qform_code"] != SCANNER_SPACE or header["sform_code"] == SCANNER_SPACE:
             raise Fault("has one voxel size in its qform and another in its sform. Mend the header")
         request.notes.append("The sform rescales the head, so the scanner's qform was used.")

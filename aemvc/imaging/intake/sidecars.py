@@ -6,10 +6,9 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from aemvc.imaging.intake.faults import Fault, blaming
+from aemvc.imaging.intake.faults import Fault, blaming, check_tracer
 from aemvc.imaging.intake.stored import StoredImage
 from aemvc.imaging.intake.timing import Timing
-from aemvc.imaging.intake.tracer import check_tracer
 
 
 def sidecar_timing(images: Sequence[StoredImage], sidecars: Sequence[Path]) -> Timing | None:

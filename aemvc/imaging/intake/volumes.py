@@ -10,9 +10,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from io import BufferedIOBase
 from pathlib import Path
+from typing import Any
 
 import nibabel as nib
 import numpy as np
+from nibabel.freesurfer.mghformat import MGHHeader
+from nibabel.spatialimages import HeaderDataError
 
 from aemvc.imaging.intake import geometry, limits
 from aemvc.imaging.intake.faults import Fault, blaming
@@ -82,14 +85,14 @@ def read_head(path: Path) -> bytes:
         return stream.read(HEAD_BYTES)
 
 
-def header_class(head: bytes) -> type | None:
+def header_class(head: bytes) -> Any:
     """The nibabel class that parses these first bytes of a file, if any does."""
-    sizes = {int.from_bytes(head[:4], order) for order in ("little", "big")}  # type: ignore[arg-type]
+    sizes = int.from_bytes(head[:4], "little"), int.from_bytes(head[:4], "big")
     if nib.Nifti2Header.sizeof_hdr in sizes:
         return nib.Nifti2Header
     if nib.Nifti1Header.sizeof_hdr in sizes:
         return nib.Nifti1Header if head[344:347] in (b"n+1", b"ni1") else nib.Spm2AnalyzeHeader
-    return nib.freesurfer.mghformat.MGHHeader if head.startswith(MGH_MAGIC) else None
+    return MGHHeader if head.startswith(MGH_MAGIC) else None
 
 
 def open_volume(path: Path, request: Request) -> StoredImage:
@@ -106,7 +109,7 @@ def open_volume(path: Path, request: Request) -> StoredImage:
         dtype = header.get_data_dtype()
         slope, intercept = header.get_slope_inter()
         offset = header.get_data_offset()
-    except (KeyError, ValueError, OverflowError, nib.spatialimages.HeaderDataError):
+    except (KeyError, ValueError, OverflowError, HeaderDataError):
         raise Fault("has a corrupt header") from None
     if dtype.kind not in "iuf":
         raise Fault("holds colour or complex voxels, not plain intensities")
@@ -143,7 +146,7 @@ def checked_shape(sizes: Sequence[int]) -> tuple[tuple[int, ...], int]:
 
 
 def _mgh_affine(
-    header: nib.spatialimages.SpatialHeader, oriented: bool, shape: Sequence[int], request: Request
+    header: MGHHeader, oriented: bool, shape: Sequence[int], request: Request
 ) -> np.ndarray:
     if not oriented:
         raise Fault("records neither its orientation nor its voxel size")
