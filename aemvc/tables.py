@@ -24,6 +24,7 @@ SUBJECT_COLUMNS = ("subject", "subject_id", "participant_id", "ptid", "id")
 _DELIMITERS = "\t;,|"
 _QUOTED_CELL = re.compile(rf'(?<![^{_DELIMITERS}\n ])"(?:[^"]|"")*"')
 _NOT_FOR_FLOAT = re.compile(r"[,_]|\.\d+\.")
+_FOOTER = re.compile(r"((grand )?totals?|sum|mean|average):?|```", re.IGNORECASE)
 _FORMULA = re.compile(r"'*[=+\-@]")
 _PROTECTED_TEXT = re.compile(r"""'('*[=+\-@].*)|="([^"]*)["]""", re.DOTALL)
 _NUMBER_BY_DECIMAL_MARK = {
@@ -49,6 +50,7 @@ class Table:
     path: Path
     columns: list[str]
     rows: list[Row]
+    delimiter: str = ","
     _known_marks: dict[tuple, set[str]] = field(default_factory=dict, repr=False, compare=False)
 
     def find(self, *names: str) -> int | None:
@@ -77,8 +79,7 @@ class Table:
         # `1,234` or `1.234`. Only its own column can show that the mark groups thousands.
         if len(marks := self._decimal_marks(column)) == 1:
             return readings[min(marks)]
-        mark = "." if "." in text else ","
-        if (self._decimal_marks(*range(len(self.columns))) or {"."}) == {mark}:
+        if self._table_marks == {mark := "." if "." in text else ","}:
             return readings[mark]
         low, high = sorted(readings.values(), key=abs)
         raise self.error(
@@ -91,7 +92,7 @@ class Table:
     def numbers(self, columns: Sequence[int]) -> list[list[float]]:
         """The given columns of every row, with NaN for a missing cell."""
         lines = (" ".join([row.cells[column] for column in columns]) for row in self.rows)
-        plain = not any(map(_NOT_FOR_FLOAT.search, lines))
+        plain = self.delimiter != ";" and not any(map(_NOT_FOR_FLOAT.search, lines))
         values = []
         for row in self.rows:
             quick = _plain_floats(row.cells[column] for column in columns) if plain else None
@@ -113,6 +114,12 @@ class Table:
         for position, name in enumerate(self.columns):
             positions.setdefault(column_key(name), []).append(position)
         return positions
+
+    @cached_property
+    def _table_marks(self) -> set[str]:
+        """Semicolons come from places that write 1.234 for 1234, so they get no default."""
+        found = self._decimal_marks(*range(len(self.columns)))
+        return found or (set() if self.delimiter == ";" else {"."})
 
     def _decimal_marks(self, *columns: int) -> set[str]:
         """The decimal marks of those cells in `columns` that can be read in only one way."""
@@ -136,9 +143,9 @@ def column_key(name: str) -> str:
 def read_table(path: Path, *, header_has: Collection[str] = ()) -> Table:
     """Read a CSV or TSV as spreadsheets, R and pandas save it.
 
-    Titles above the header, empty rows and columns, repeated headers and a column of row numbers
-    are dropped. The header is the first row that holds one of the names in `header_has`, or else
-    the first that is about as wide as the table.
+    Titles above the header, empty rows and columns, repeated headers, a last row of totals and a
+    column of row numbers are dropped. The header is the first row that holds one of the names in
+    `header_has`, or else the first that is about as wide as the table.
     """
     text = _read_text(path)
     delimiter = _delimiter(text)
@@ -148,6 +155,8 @@ def read_table(path: Path, *, header_has: Collection[str] = ()) -> Table:
     start = _header_position(records, header_has)
     header = records[start].cells
     rows = [row for row in records[start + 1 :] if row.cells != header]
+    while rows and _FOOTER.fullmatch(rows[-1].cells[0]):
+        rows.pop()
     for row in rows:
         if any(row.cells[len(header) :]):
             raise InputError(
@@ -160,7 +169,7 @@ def read_table(path: Path, *, header_has: Collection[str] = ()) -> Table:
     if _starts_with_row_numbers(header, rows):
         kept = kept[1:]
     rows = [Row(row.line, [row.cells[i] for i in kept]) for row in rows]
-    return Table(path, [header[i] for i in kept], rows)
+    return Table(path, [header[i] for i in kept], rows, delimiter)
 
 
 def read_tsv(path: Path) -> list[dict[str, str]]:
@@ -236,7 +245,7 @@ def _records(path: Path, text: str, delimiter: str) -> Iterator[Row]:
             cells = [cell.strip() for cell in cells]
             if "'" in joined or '="' in joined:
                 cells = [_unprotect(cell) for cell in cells]
-            if any(cells):
+            if cells and (cells[0] or not all(map(is_missing, cells))):
                 yield Row(start + 1, cells)
             start = reader.line_num
     except csv.Error:

@@ -32,6 +32,7 @@ def column(read, *cells):
         CLEAN,
         "\ufeff" + CLEAN.replace("\n", "\r\n"),
         CLEAN.replace("\n", "\r"),
+        CLEAN + ",-,-\nTotal,1234.5,-0.249\n",
         CLEAN.replace(",", "\t"),
         CLEAN.replace(",", " ,\xa0"),
         "sep=;\n" + CLEAN.replace(",", ";").replace(".", ","),
@@ -52,7 +53,7 @@ def test_the_same_table_however_it_was_saved(read, text):
 @pytest.mark.parametrize(
     ("cells", "expected"),
     [
-        (["1.234"], [1.234]),
+        (["1.234", "0.5"], [1.234, 0.5]),
         (["1,234", "0,5"], [1.234, 0.5]),
         (["1,234", "1,234.5"], [1234, 1234.5]),
         (["1.234", "1.234.567"], [1234, 1234567]),
@@ -68,6 +69,9 @@ def test_a_mark_that_could_mean_either_is_never_guessed(read):
         column(read, "7", "1,234")
     with pytest.raises(InputError, match=r"'1\.234' could be"):
         read("id;x;y\na;1.234;0,5").numbers([1, 2])
+    with pytest.raises(InputError, match=r"'6\.100' could be"):
+        column(read, "6.100", "987")
+    assert read("id,x\na,6.100").numbers([1]) == [[6.1]]
 
 
 @pytest.mark.parametrize("cell", ["inf", "1e999", "1_0", "12%", ">1700", "#DIV/0!", "1,2,3"])

@@ -40,6 +40,13 @@ def number(table: Table, row: Row, column: int | None) -> float | None:
     return table.number(row, column) if text(table, row, column) else None
 
 
+def whole_number(table: Table, row: Row, column: int | None) -> float | None:
+    """For ids and volumes in mm^3, where `6.100` and `6,100` can only mean 6100."""
+    if re.fullmatch(r"[1-9]\d{0,2}(\D\d{3})+", cell := text(table, row, column) or ""):
+        return float(re.sub(r"\D", "", cell))
+    return number(table, row, column)
+
+
 def parse_label(cell: str) -> Label | None:
     """`MCI to Dementia` is the diagnosis it changed to."""
     group = re.split(r"\s+TO\s+", cell.upper())[-1]
@@ -71,7 +78,7 @@ def age(table: Table, row: Row, column: int | None) -> float | None:
 
 def parse_tesla(cell: object) -> float | None:
     """The nominal field of `1.5T`, `3 Tesla MRI`, a measured 2.89, or 15000 gauss."""
-    match = re.fullmatch(r"(\d+(?:[.,]\d+)?)\s*(?:t|tesla|tesla mri)?", str(cell).strip().lower())
+    match = re.fullmatch(r"(\d+(?:[.,]\d+)?)\s*(?:t|tesla|tesla\smri)?", str(cell).strip().lower())
     if not match:
         return None
     tesla = float(match[1].replace(",", "."))

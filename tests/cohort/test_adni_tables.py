@@ -20,7 +20,7 @@ def label(tree, **settings):
 
 def test_the_diagnosis_age_and_measures_are_those_of_the_scans_visit(tree):
     tree.t1(A, day="2008-05-10", visit="m24")
-    later = merged(day="2008-05-25", code="m24", DX="Dementia", Hippocampus=6100, ICV=1512340)
+    later = merged(day="2008-05-25", code="m24", DX="Dementia", Hippocampus="6,100", ICV=1512340)
     tree.write_table("ADNIMERGE_05Mar2025.csv", [merged(Hippocampus=7000, FDG=1.2), later])
     tree.write_collection()
 
@@ -64,7 +64,8 @@ def test_a_five_digit_roster_id_is_another_person(tree):
     tree.t1(A)
     tree.t1("999_S_19001")
     rows = [
-        {"RID": rid, "EXAMDATE": BASELINE, "DIAGNOSIS": dx} for rid, dx in ((9001, 1), (19001, 3))
+        {"RID": rid, "EXAMDATE": BASELINE, "DIAGNOSIS": dx}
+        for rid, dx in (("9.001", 1), (19001, 3))
     ]
     tree.write_table("DXSUM.csv", rows)
     people = plan_cohort(tree.root).people

@@ -78,7 +78,7 @@ def as_candidates(
     visits = _number_visits([image.day for image in images if image.day and not is_pet(image)])
     candidates = {}
     for image in images:
-        description, pet = image.description or "", is_pet(image)
+        description, pet = " ".join((image.description or "").split()), is_pet(image)
         product = () if pet else descriptions.t1_rank(description, prefer_scaled_2)
         ids = [int(text[1:]) if text else 0 for text in (image.series_id, image.image_id)]
         candidate = Candidate(

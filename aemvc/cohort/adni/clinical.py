@@ -33,7 +33,7 @@ class Visit:
     phase: str | None
     image_id: str | None = None
     field_strength: float | None = None
-    measures: dict[str, float] = field(default_factory=dict)
+    measures: dict[str, float | None] = field(default_factory=dict)
 
 
 @dataclass

@@ -25,9 +25,9 @@ _DIAGNOSIS_CODES = {
     "DXCHANGE": "CN MCI AD MCI AD AD CN MCI CN",
 }
 _MEASURES = {
-    "Hippocampus": "adnimerge_hippocampus_mm3",
-    "ICV": "adnimerge_icv_mm3",
-    "FDG": "adnimerge_fdg",
+    "adnimerge_hippocampus_mm3": ("Hippocampus", values.whole_number),
+    "adnimerge_icv_mm3": ("ICV", values.whole_number),
+    "adnimerge_fdg": ("FDG", values.number),
 }
 _TELLING_COLUMNS = (*_IMAGE, *_GROUP, *_QC, *_DIAGNOSIS_CODES, "DX", "DX_bl")
 
@@ -120,7 +120,8 @@ class Records:
         dates, baseline_dates = (DateColumn(table, find(n)) for n in ("EXAMDATE", "EXAMDATE_bl"))
         dx, dx_bl, age, sex = find("DX"), find("DX_bl"), find("AGE"), find("PTGENDER")
         code, phase, image_id = find("VISCODE"), find("COLPROT"), find("IMAGEUID")
-        tesla, measures = find("FLDSTRENG"), {key: find(n) for n, key in _MEASURES.items()}
+        tesla = find("FLDSTRENG")
+        measures = {key: (find(name), read) for key, (name, read) in _MEASURES.items()}
         for row, history in self._rows(table):
             n_matched += 1
             visit = Visit(
@@ -131,7 +132,9 @@ class Records:
                 phase=values.phase(table.text(row, phase)),
                 image_id=_image_id(table, row, image_id),
                 field_strength=values.field_strength(table, row, tesla),
-                measures={k: n for k, c in measures.items() if (n := values.number(table, row, c))},
+                measures={
+                    key: read(table, row, column) for key, (column, read) in measures.items()
+                },
             )
             history.visits.append(visit)
             if label := values.label(table, row, dx_bl):
@@ -186,7 +189,9 @@ class Records:
             if subject := table.text(row, ptid):
                 subjects = [subject.upper()]
             else:
-                subjects = self._by_roster_id.get(table.number(row, roster_id) or -1, [])
+                subjects = self._by_roster_id.get(
+                    values.whole_number(table, row, roster_id) or -1, []
+                )
             if len(subjects) > 1:
                 raise table.error(row, roster_id or 0, f"could be {' or '.join(subjects)}")
             if subjects and subjects[0] in self.histories:
@@ -199,9 +204,9 @@ def _image_id(table: Table, row: Row, column: int | None) -> str | None:
         return None
     if match := re.fullmatch(r"[IS]?(\d+)", cell.upper()):
         return f"I{int(match[1])}"
-    if "e" in cell.lower() or not re.fullmatch(r"\d+[.,]0+|\d{1,3}(\D\d{3})+", cell):
+    if re.search("[A-Za-z]", cell):  # 9.00E+06 has lost its last digits.
         raise table.error(row, column or 0, "is not an image id. Save that column as text")
-    return "I" + re.sub(r"[.,]0{1,2}$|\D", "", cell)
+    return f"I{values.whole_number(table, row, column):.0f}"
 
 
 def _codes(table: Table, row: Row, *columns: int | None) -> frozenset[str]:
