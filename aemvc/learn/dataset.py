@@ -71,13 +71,13 @@ def load_dataset(
     label_column: str | None = None,
 ) -> Dataset:
     """Join the tables by subject. Covariates are those of `covariates`, or else of `labels`."""
-    tables = read_features(mri), read_features(pet)
+    label_column, label_of = read_labels(labels, label_column)
+    tables = read_features(mri, label_column), read_features(pet, label_column)
     people = join_views(*tables)
     if len(people.subjects) > MAX_PEOPLE:
         raise InputError(
             f"{mri} and {pet} hold {len(people.subjects)} people; the limit is {MAX_PEOPLE}."
         )
-    label_of = read_labels(labels, label_column)
     for path, ids in ((pet, tables[1].rows), (labels, label_of)):
         if ids and tables[0].rows and tables[0].rows.keys().isdisjoint(ids):
             raise InputError(

@@ -52,7 +52,9 @@ def read_by_subject(path: Path) -> tuple[Table, dict[str, Row]]:
     return table, rows
 
 
-def read_features(path: Path) -> FeatureTable:
+def read_features(path: Path, label_column: str = "diagnosis") -> FeatureTable:
+    """A column that is named like the class or the subject is refused: it would leak."""
+    forbidden = {column_key(name) for name in (label_column, *LABEL_COLUMNS, *SUBJECT_COLUMNS)}
     table, rows = read_by_subject(path)
     columns = table.columns[1:]
     if len(columns) > MAX_COLUMNS:
@@ -63,7 +65,7 @@ def read_features(path: Path) -> FeatureTable:
         if not name or count > 1:
             fault = f"{count} columns named {name}" if name else "a column without a name"
             raise InputError(f"{path} has {fault}. Give each column a name of its own.")
-        if column_key(name) in (*LABEL_COLUMNS, *map(column_key, SUBJECT_COLUMNS[:-1])):
+        if column_key(name) in forbidden:
             raise InputError(f"{path}: column {name} would be used as a feature. Remove it.")
     values = np.reshape(table.numbers(range(1, len(table.columns))), (len(rows), len(columns)))
     for row, column in np.argwhere(np.abs(values) > MAX_MAGNITUDE):
@@ -78,17 +80,19 @@ def _is_measurement(name: str) -> bool:
     return whole.isdigit() and fraction.isdigit()
 
 
-def read_labels(path: Path, column_name: str | None = None) -> dict[str, str]:
-    """Each subject's class, or "" for none, from the named column or else the second."""
+def read_labels(path: Path, column_name: str | None = None) -> tuple[str, dict[str, str]]:
+    """The name of the class's column, by default the second, and each subject's class or ""."""
     table, rows = read_by_subject(path)
     column = table.find(column_name) if column_name else 1
     if column is None:
         raise InputError(f"{path} has no column {column_name}. It has {some(table.columns, 10)}.")
     cells = {subject: row.cells[column] for subject, row in rows.items()}
+    if table.columns[column] in cells.values():
+        raise InputError(f"{path} starts with a person. Add a header row that names the columns.")
     # Spellings that differ only in case are one class, named by the commonest of them.
     spellings = {text.casefold(): text for text, _ in Counter(cells.values()).most_common()[::-1]}
     spellings |= STANDARD_SPELLINGS
-    return {
+    return table.columns[column], {
         subject: "" if _is_no_label(text) else spellings[text.casefold()]
         for subject, text in cells.items()
     }

@@ -33,7 +33,7 @@ def canonical_directions(cross: np.ndarray, per_view: int) -> tuple[list[np.ndar
 class LinearCCA(BaseEstimator):
     """CCA with `ridge` times the mean variance added to each view's covariance."""
 
-    def __init__(self, *, n_components: int = 40, ridge: float = 0.1) -> None:
+    def __init__(self, *, n_components: int = 40, ridge: float = 10.0) -> None:
         self.n_components = n_components
         self.ridge = ridge
 

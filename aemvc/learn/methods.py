@@ -48,8 +48,8 @@ def make_embedding(name: str, protocol: Protocol, seed: int) -> BaseEstimator | 
         case "dcca" | "dccae":
             from aemvc.learn.rivals.deep import DeepCCA  # torch takes 2 s to load
 
-            reconstruction = 1.0 if name == "dccae" else 0.0
-            return filled(DeepCCA(n_components=size, reconstruction=reconstruction, seed=seed))
+            options = {"reconstruction": 1.0, "learning_rate": 0.01} if name == "dccae" else {}
+            return filled(DeepCCA(n_components=size, seed=seed).set_params(**options))
     return None
 
 

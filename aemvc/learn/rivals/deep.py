@@ -34,8 +34,8 @@ class DeepCCA(BaseEstimator):
         *,
         n_components: int = 40,
         reconstruction: float = 0.0,
-        ridge: float = 0.1,
-        epochs: int = 50,
+        ridge: float = 1.0,
+        epochs: int = 30,
         learning_rate: float = 0.003,
         seed: int = 0,
     ) -> None:

@@ -25,10 +25,10 @@ class IMVWL(BaseEstimator):
         self,
         *,
         rank: int = 20,
-        alpha: float = 1.0,
-        beta: float = 0.1,
+        alpha: float = 0.1,
+        beta: float = 0.01,
         ridge: float = 1.0,
-        iterations: int = 60,
+        iterations: int = 30,
         seed: int = 0,
     ) -> None:
         self.rank = rank

@@ -1,0 +1,68 @@
+"""Simulated two-view cohorts for the learning tests."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+
+from aemvc.learn.dataset import Dataset
+from aemvc.learn.selection import ViewScaler
+from aemvc.learn.views import Views
+from aemvc.tables import read_tsv, write_tsv
+
+PROVENANCE = {"settings": {"pet_reference": "pons"}, "atlas": "abc", "revisions": {"pet": 1}}
+
+
+def cohort(sizes, *, effect=2.0, features=8, pet_share=0.6, seed=0, covariates=None) -> Dataset:
+    """Each class lowers the first two features of both views by `effect` more than the next."""
+    rng = np.random.default_rng(seed)
+    labels = np.repeat(list(sizes), list(sizes.values()))
+    severity = np.repeat(np.arange(len(sizes))[::-1], list(sizes.values()))
+    shared = 0.5 * rng.normal(size=(len(labels), features))
+    mri, pet = (10 + shared + rng.normal(size=shared.shape) for _ in range(2))
+    for view in (mri, pet):
+        view[:, :2] -= effect * severity[:, None]
+    # The golden ratio spreads PET evenly through every class.
+    pet[np.arange(len(labels)) * 0.618 % 1 >= pet_share] = np.nan
+    columns = [f"region_{number}" for number in range(features)]
+    subjects = np.array([f"{number:03d}" for number in range(len(labels))], dtype=str)
+    return Dataset(subjects, Views(mri, pet), (columns, columns), labels, covariates or {})
+
+
+def halves(views: Views, y: np.ndarray):
+    """Scaled training views and labels from the even rows, then test ones from the odd rows."""
+    train = np.arange(len(y)) % 2 == 0
+    scaled = ViewScaler().fit(views.take(train)).transform(views)
+    return scaled.take(train), y[train], scaled.take(~train), y[~train]
+
+
+def codes(people: Dataset) -> np.ndarray:
+    return np.unique(people.labels, return_inverse=True)[1]
+
+
+def write_tables(folder: Path, people: Dataset, provenance=None) -> dict[str, Path]:
+    """The tables as the pipeline leaves them, by the names that the jobs use."""
+    (folder / "features").mkdir(parents=True, exist_ok=True)
+    paths = {view: folder / "features" / f"{view}.tsv" for view in ("mri", "pet")}
+    for path, view, columns in zip(paths.values(), people.views, people.columns, strict=True):
+        rows = [
+            dict(zip(columns, values, strict=True)) | {"subject": subject}
+            for subject, values in zip(people.subjects, view, strict=True)
+            if not np.isnan(values).all()
+        ]
+        write_tsv(path, ["subject", *columns], rows)
+    known = {"subject": people.subjects, "diagnosis": people.labels} | people.covariates
+    rows = [dict(zip(known, cells, strict=True)) for cells in zip(*known.values(), strict=True)]
+    write_tsv(folder / "cohort.tsv", list(known), rows)
+    if provenance:
+        (folder / "features" / "provenance.json").write_text(json.dumps(provenance))
+    return paths | {"cohort": folder / "cohort.tsv"}
+
+
+def evaluate_arguments(paths: dict[str, Path], out: Path, *more: object) -> list[str]:
+    tables = ["--mri", paths["mri"], "--pet", paths["pet"], "--labels", paths["cohort"]]
+    return list(map(str, ["evaluate", *tables, "--out", out, "--folds=2", "--repeats=1", *more]))
+
+
+def rows_where(path: Path, **wanted: str) -> list[dict[str, str]]:
+    return [row for row in read_tsv(path) if wanted.items() <= row.items()]

@@ -1,0 +1,152 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from aemvc.learn.clustering import cluster, clustering_accuracy
+from aemvc.learn.confounds import ConfoundRemover
+from aemvc.learn.crossval import assign_folds, cross_validate, hide_pet
+from aemvc.learn.dataset import make_task, obstacle
+from aemvc.learn.parts import Part, diagnosis_parts
+from aemvc.learn.protocol import DEFAULT_METHODS, TASKS, Protocol
+from aemvc.learn.results import merge, repeat_score, run_part
+from aemvc.learn.summaries import covariate_rows, metric_rows
+from tests.learn.cohorts import cohort
+
+
+def test_pure_noise_scores_at_chance():
+    """Choosing these 10 of 400 features on everybody would score above 0.7."""
+    protocol = Protocol(methods=("aemvc", "aemvc-plus", "mri-only"), folds=3, n_features=10)
+    scores, clusterings = [], []
+    for seed in range(5):
+        task = make_task(cohort({"AD": 40, "CN": 40}, effect=0, features=400, seed=seed), "AD/CN")
+        repeat = cross_validate(task, protocol, 0)
+        scores.append([repeat_score(task.y, repeat, name).value for name in protocol.methods])
+        clusterings += cluster(task, protocol, 0)
+    assert np.mean(scores, axis=0) == pytest.approx(0.5, abs=0.07)
+    assert np.mean([half["adjusted_rand_index"] for half in clusterings]) < 0.03
+
+
+@pytest.mark.slow
+def test_intervals_cover_chance_on_pure_noise():
+    protocol = Protocol(methods=("feacon",), repeats=2)
+    rows = [
+        summarise(cohort({"AD": 30, "CN": 50}, effect=0, seed=s), protocol)[0] for s in range(100)
+    ]
+    covered = [r["balanced_accuracy_low"] <= 0.5 <= r["balanced_accuracy_high"] for r in rows]
+    assert np.mean(covered) >= 0.9
+
+
+def test_a_left_out_persons_label_and_fellows_do_not_reach_their_prediction():
+    rng = np.random.default_rng(0)
+    known = {
+        "site": np.array(["a", "b"] * 15),
+        "age": rng.normal(70, 5, 30),
+        "sex": rng.choice(["F", "M"], 30),
+    }
+    task = make_task(cohort({"AD": 15, "CN": 15}, covariates=known), "AD/CN")
+    protocol = Protocol(validation="site", adjust=("age", "sex"), harmonize="site", n_features=4)
+    before = cross_validate(task, protocol, 0, covariates=True)
+    held = known["site"] == "a"
+    task.people.views.mri[2::2] += 5
+    after = cross_validate(
+        task._replace(y=np.where(held, 1 - task.y, task.y)), protocol, 0, covariates=True
+    )
+    for method in DEFAULT_METHODS:
+        np.testing.assert_allclose(after.probabilities[method][0], before.probabilities[method][0])
+    np.testing.assert_array_equal(
+        *(r.covariate_probabilities["age"][held] for r in (before, after))
+    )
+    assert not np.allclose(after.probabilities["aemvc"][1], before.probabilities["aemvc"][1])
+
+
+def test_folds_are_stratified_and_differ_between_repeats():
+    task = make_task(cohort({"AD": 7, "MCI": 30, "CN": 15}), TASKS[0])
+    first, second = (assign_folds(task, Protocol(), repeat) for repeat in range(2))
+    counts = np.array([np.bincount(first[task.y == k]) for k in range(3)])
+    assert counts.shape == (3, 7)
+    assert np.ptp(counts, axis=1).max() <= 1
+    assert (first != second).any()
+
+
+def test_hidden_rows_are_an_exact_share_and_nested():
+    people = cohort({"AD": 50, "CN": 50}, pet_share=1)
+    fewer, more = (hide_pet(people, Protocol(missing_rate=r), 0).views.has_pet for r in (0.2, 0.5))
+    assert (fewer.sum(), more.sum()) == (80, 50)
+    assert fewer[more].all()
+    assert people.views.has_pet.all()
+
+
+def test_a_result_depends_neither_on_other_methods_nor_on_the_cut_into_parts():
+    people = cohort({"AD": 10, "CN": 10})
+    protocol = Protocol(methods=("cca", "feacon"), folds=2, missing_rate=0.3)
+    together = run_part(people, protocol, Part("repeats", "AD/CN", range(2)))[0].repeats[1]
+    protocol = replace(protocol, methods=("feacon",))
+    alone = run_part(people, protocol, Part("repeats", "AD/CN", range(1, 2)))[0].repeats[0]
+    np.testing.assert_array_equal(together.probabilities["feacon"], alone.probabilities["feacon"])
+
+
+def test_parts_cover_each_repeat_once_and_survive_being_a_file_name():
+    parts = diagnosis_parts(TASKS[:1], Protocol(repeats=12))
+    assert [number for part in parts for number in part.numbers] == list(range(12))
+    assert [Part.parse(str(part)) for part in parts] == parts
+
+
+def summarise(people, protocol, summary=metric_rows):
+    parts = diagnosis_parts(["AD/CN"], protocol)
+    results = merge(found for part in parts for found in run_part(people, protocol, part))
+    return list(summary(make_task(people, "AD/CN"), results["AD/CN"]))
+
+
+def test_permutation_test_tells_signal_from_none():
+    protocol = Protocol(methods=("feacon", "majority"), folds=2, repeats=1, permutations=19)
+    rows = summarise(cohort({"AD": 20, "CN": 20}), protocol)
+    assert [row["permutation_p"] for row in rows] == [0.05, 1.0]
+
+
+def test_yardsticks_show_what_class_sizes_and_availability_give():
+    people = cohort({"AD": 20, "CN": 60}, pet_share=1)
+    hidden = (np.arange(80) % 5 == 0) != (people.labels == "AD")
+    people = replace(people, views=people.views.without_pet(hidden))
+    protocol = Protocol(methods=("majority", "availability"), folds=4, repeats=1)
+    majority, availability = summarise(people, protocol)
+    assert [majority[name] for name in ("accuracy", "balanced_accuracy", "auc")] == [0.75, 0.5, 0.5]
+    assert availability["balanced_accuracy"] == pytest.approx(0.8)
+    assert availability["balanced_accuracy_within_availability"] == pytest.approx(0.5)
+
+
+def test_adjustment_removes_a_diagnosis_that_is_only_age():
+    age = np.random.default_rng(1).normal(np.repeat([78, 70], 100), 4)
+    people = cohort({"AD": 100, "CN": 100}, effect=0, covariates={"age": age})
+    people.views.mri[:] -= 0.3 * age[:, None]
+    protocol = Protocol(methods=("feacon",), folds=4, repeats=1)
+    assert summarise(people, protocol, covariate_rows)[0]["balanced_accuracy"] > 0.75
+    assert summarise(people, protocol)[0]["balanced_accuracy"] > 0.75
+    assert summarise(people, replace(protocol, adjust=("age",)))[0]["balanced_accuracy"] < 0.62
+
+
+def test_combat_removes_site_shift_and_scale_but_keeps_the_disease():
+    rng = np.random.default_rng(0)
+    second = np.arange(2000) % 2 == 1
+    y = (rng.random(2000) < np.where(second, 0.8, 0.2)).astype(int)
+    spread = np.where(second[:, None], rng.uniform(1.5, 2.5, 10), 1)
+    view = rng.normal(size=(2000, 10)) * spread + np.outer(second, rng.normal(3, 1, 10))
+    view[:, 0] += 2 * y
+    sites = {"site": np.where(second, "b", "a")}
+    remover = ConfoundRemover(batch="site").fit(view, y, sites)
+    clean = remover.transform(view, sites)
+    np.testing.assert_allclose(clean[second, 1:].mean(0), clean[~second, 1:].mean(0), atol=0.2)
+    np.testing.assert_allclose(clean[second, 1:].std(0), clean[~second, 1:].std(0), rtol=0.05)
+    assert clean[y == 1, 0].mean() - clean[y == 0, 0].mean() == pytest.approx(2, abs=0.4)
+    np.testing.assert_allclose(remover.transform(view[:1], {"site": np.array(["new"])}), view[:1])
+
+
+def test_a_class_from_one_site_cannot_be_validated_by_site():
+    people = cohort({"AD": 4, "CN": 4}, covariates={"site": np.array(list("aaaaaabb"))})
+    assert "AD is from one site" in obstacle(
+        make_task(people, "AD/CN"), Protocol(validation="site")
+    )
+
+
+def test_clustering_accuracy_matches_clusters_one_to_one():
+    assert clustering_accuracy(np.array([0, 0, 0, 0, 0, 1]), np.array([1, 1, 1, 0, 0, 0])) == 4 / 6

@@ -1,0 +1,211 @@
+import json
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from sklearn.metrics import balanced_accuracy_score
+
+from aemvc.cli import main
+from aemvc.jobs import cross_validate, diagnosis_tables, fit_model, select_features
+from aemvc.learn.dataset import load_dataset, make_task, task_names
+from aemvc.learn.parts import diagnosis_parts
+from aemvc.learn.protocol import DEFAULT_METHODS, TASKS, Protocol
+from aemvc.tables import read_tsv
+from tests.learn.cohorts import PROVENANCE, cohort, evaluate_arguments, rows_where, write_tables
+
+
+def run_jobs(paths, out, settings):
+    """What the workflow's rules do."""
+    out.mkdir()
+    for part in diagnosis_parts(TASKS, Protocol.from_settings(settings)):
+        cross_validate.run(**paths, settings=settings, part=str(part), out=out / f"{part}.npz")
+    select_features.run(**paths, settings=settings, out=out / "selection.tsv")
+    fit_model.run(**paths, settings=settings, out=out / "model.npz")
+    diagnosis_tables.run(**paths, settings=settings, parts=out, model=out / "model.npz", out=out)
+
+
+@pytest.fixture(scope="module")
+def out(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("evaluate")
+    known = {"sex": np.array(["F", "M"] * 19)}
+    people = cohort({"": 2, "AD": 12, "MCI": 12, "CN": 12}, effect=3, covariates=known)
+    assert (
+        main(evaluate_arguments(write_tables(folder, people), folder / "out", "--n-features=3"))
+        == 0
+    )
+    return folder / "out"
+
+
+def test_metrics_can_be_recomputed_from_the_predictions(out):
+    rows = read_tsv(out / "metrics.tsv")
+    assert [(r["task"], r["method"]) for r in rows] == [
+        (t, m) for t in TASKS for m in DEFAULT_METHODS
+    ]
+    for row in rows:
+        people = rows_where(out / "predictions.tsv", task=row["task"], method=row["method"])
+        truth, predicted = np.transpose(
+            [(p["diagnosis"], p["predicted"]) for p in people if p["fold"] != "n/a"]
+        )
+        score = float(row["balanced_accuracy"])
+        assert score == pytest.approx(balanced_accuracy_score(truth, predicted))
+        assert float(row["balanced_accuracy_low"]) <= score <= float(row["balanced_accuracy_high"])
+        cells = rows_where(
+            out / "confusion.tsv", task=row["task"], method=row["method"], group="all"
+        )
+        for cell in cells:
+            count = ((truth == cell["diagnosis"]) & (predicted == cell["predicted"])).sum()
+            assert float(cell["count"]) == pytest.approx(count)
+
+
+def test_the_affected_regions_are_ranked_first_and_chosen_in_every_fold(out):
+    top = rows_where(out / "selection.tsv", task="AD/CN", view="pet", selected="true")
+    assert len(top) == 3
+    assert {row["feature"] for row in top[:2]} == {"region_0", "region_1"}
+    assert {
+        row["share_of_folds"]
+        for row in rows_where(out / "stability.tsv", task="AD/CN", feature="region_0")
+    } == {"1"}
+
+
+def test_people_without_a_label_are_predicted_but_not_scored(out):
+    rows = rows_where(out / "predictions.tsv", task="AD/CN", diagnosis="n/a")
+    assert [(row["subject"], row["predicted"]) for row in rows] == [("000", "AD"), ("001", "AD")]
+    assert float(rows[0]["p_AD"]) + float(rows[0]["p_CN"]) == pytest.approx(1)
+    assert rows_where(out / "metrics.tsv", task="AD/CN")[0]["n"] == "24"
+
+
+def test_comparisons_subgroups_and_covariates_are_reported(out):
+    verdicts = rows_where(
+        out / "comparisons.tsv", task="AD/CN", method="aemvc-plus", versus="mri-only"
+    )
+    assert verdicts[0]["verdict"] == "tie"
+    groups = rows_where(out / "subgroups.tsv", task="AD/CN", method="aemvc")
+    assert sum(int(row["n"]) for row in groups) == 24
+    assert rows_where(out / "covariates.tsv", task="AD/CN")[0]["covariates"] == "sex"
+    assert float(rows_where(out / "clustering.tsv", task="AD/CN")[0]["accuracy"]) > 0.7
+
+
+def test_the_workflows_jobs_and_the_command_write_the_same_tables(tmp_path):
+    paths = write_tables(tmp_path, cohort({"AD": 6, "CN": 6}))
+    assert main(evaluate_arguments(paths, tmp_path / "command", "--methods=aemvc")) == 0
+    run_jobs(paths, tmp_path / "jobs", {"methods": ["aemvc"], "folds": 2, "repeats": 1})
+    tables = sorted((tmp_path / "command").glob("*.tsv"))
+    assert len(tables) == 12
+    for table in tables:
+        assert table.read_text() == (tmp_path / "jobs" / table.name).read_text()
+
+
+@pytest.mark.parametrize(
+    ("sizes", "pet_share", "tasks", "note"),
+    [
+        ({"AD": 5}, 0.5, 0, "CN has 0 of the 2 people"),
+        ({"": 5}, 0.5, 0, "not trained on"),
+        ({"AD": 0}, 0.5, 0, "AD has 0 of the 2 people"),
+        ({"AD": 2, "MCI": 1, "CN": 3}, 0.5, 1, "AD/CN has 2 folds"),
+        ({"AD": 2, "CN": 2}, 0.0, 1, "Nobody has PET"),
+        ({"AD": 2, "CN": 2}, 1.0, 1, "Everybody has PET"),
+    ],
+)
+@pytest.mark.filterwarnings("error")
+def test_a_thin_cohort_gets_fewer_tasks_and_is_told_so(tmp_path, sizes, pet_share, tasks, note):
+    paths = write_tables(
+        tmp_path, cohort(sizes, pet_share=pet_share), PROVENANCE | {"simulated": True}
+    )
+    run_jobs(paths, tmp_path / "out", {"repeats": 1})
+    summary = json.loads((tmp_path / "out" / "summary.json").read_text())
+    assert note in " ".join(summary["notes"])
+    assert summary["simulated"]
+    assert len(rows_where(tmp_path / "out" / "metrics.tsv", method="aemvc")) == tasks
+
+
+def write(folder, **texts):
+    tables = {
+        "mri": "id,a\n1,1\n2,2\n3,3\n4,4\n",
+        "pet": "id,b\n1,1\n",
+        "cohort": "id,dx\n1,x\n2,x\n3,y\n4,y\n",
+    }
+    paths = {name: folder / f"{name}.csv" for name in tables}
+    for name, text in (tables | texts).items():
+        paths[name].write_text(text)
+    return paths
+
+
+@pytest.mark.parametrize(
+    ("texts", "arguments", "message"),
+    [
+        ({"mri": "id,a\n1,1\n1,2\n"}, [], "mri.csv, line 3: subject 1 is on line 2 too"),
+        ({"mri": "id,a\n1,1\n,2\n"}, [], "line 3 has no subject"),
+        ({"mri": "id,a\n1,high\n"}, [], "column a: 'high' is not a number"),
+        ({"mri": "id,a\n1,1e200\n"}, [], "too large"),
+        ({"mri": "id,a,a\n1,1,2\n"}, [], "2 columns named a"),
+        ({"mri": "id,a,Label\n1,1,0\n"}, [], "column Label would be used as a feature"),
+        (
+            {
+                "mri": "id,a,grp\n1,1,0\n2,2,0\n3,3,1\n4,4,1\n",
+                "cohort": "id,grp\n1,0\n2,0\n3,1\n4,1\n",
+            },
+            [],
+            "column grp would be used",
+        ),
+        ({"mri": "1,0.5\n2,0.7\n"}, [], "Add a header row"),
+        ({"cohort": "1,x\n2,x\n3,y\n4,y\n"}, [], "Add a header row"),
+        ({"mri": "id\n1\n"}, [], "values after it"),
+        ({"pet": "id,b\n01,1\n"}, [], "share no subject"),
+        ({"cohort": "id,dx\nsub-1,x\n"}, [], "share no subject"),
+        ({"cohort": "id,dx\n1,x\n2,x\n"}, [], "needs two classes"),
+        ({}, ["--label-column=group"], "has no column group"),
+        ({}, ["--methods=svm"], "'svm' is not one of"),
+        ({}, ["--missing-rate=50"], "missing_rate must lie from 0 to 1"),
+        ({}, ["--missing-rate=nan"], "missing_rate must lie from 0 to 1"),
+        ({}, ["--adjust=age"], "needs the age of every labelled person"),
+        ({}, ["--validation=site"], "needs the site of every labelled person"),
+    ],
+)
+def test_bad_input_is_refused_before_anything_is_written(
+    tmp_path, capsys, texts, arguments, message
+):
+    assert main(evaluate_arguments(write(tmp_path, **texts), tmp_path / "out", *arguments)) == 1
+    assert message in capsys.readouterr().err
+    assert not (tmp_path / "out").exists()
+
+
+def test_an_input_is_never_overwritten(tmp_path, capsys):
+    paths = write(tmp_path)
+    paths["cohort"] = paths["cohort"].rename(tmp_path / "covariates.tsv")
+    assert main(evaluate_arguments(paths, tmp_path)) == 1
+    assert "would overwrite" in capsys.readouterr().err
+
+
+def test_tables_are_joined_by_id_and_empty_rows_are_missing_views(tmp_path):
+    paths = write(
+        tmp_path,
+        mri="id,a,b\n007,1,\n7,2,3\nno-mri,,\n",
+        pet="id;c\nno-mri;5,5\n7;NA\n007;4\n",
+        cohort="id,dx\n7,nc\nno-mri,\n007,AD\nabsent,MCI\n",
+    )
+    people = load_dataset(*paths.values())
+    assert people.subjects.tolist() == ["007", "7", "no-mri"]
+    assert people.labels.tolist() == ["AD", "CN", ""]
+    np.testing.assert_array_equal(
+        np.hstack(people.views), [[1, np.nan, 4], [2, 3, np.nan], [np.nan, np.nan, 5.5]]
+    )
+    assert "no features (1): absent" in people.notes[0]
+
+
+def test_other_class_names_make_one_task_with_the_later_name_positive():
+    people = cohort({"Control": 3, "Impaired": 3})
+    assert task_names(people) == ("all",)
+    assert make_task(people, "all").classes == ["Impaired", "Control"]
+    assert task_names(replace(people, labels=np.array(["AD", "CN"] * 3))) == TASKS
+
+
+@pytest.mark.slow
+def test_more_cores_give_the_same_numbers(tmp_path):
+    paths = write_tables(tmp_path, cohort({"a": 15, "b": 15}))
+    for cores in "12":
+        assert (
+            main(evaluate_arguments(paths, tmp_path / cores, "--repeats=2", "--cores", cores)) == 0
+        )
+    assert (tmp_path / "1/predictions_by_repeat.tsv").read_text() == (
+        tmp_path / "2/predictions_by_repeat.tsv"
+    ).read_text()
