@@ -2,16 +2,89 @@ import json
 import sys
 from pathlib import Path
 
-from aemvc.bundle import ROOT
+from aemvc.errors import InputError
+from aemvc.jobs.config import checked
+from aemvc.jobs.run import Run
+from aemvc.jobs.status import STATUS
+from aemvc.learn.protocol import Protocol
 
 
-configfile: ROOT / "config.yaml"
+def or_stop(function, *arguments, **options):
+    """Call a function, and show a fault of the input as a message without a traceback."""
+    try:
+        return function(*arguments, **options)
+    except InputError as error:
+        sys.exit(f"aemvc: {error}")
 
 
+config.update(or_stop(checked, config))
+or_stop(Protocol.from_settings, config)
+RUN = or_stop(Run, config, leading=workflow.is_main_process)
 PYTHON = sys.executable
-OUT = Path(config["output"])
+OUT = RUN.out
+# Settings that cohort-wide rules depend on, by folder under work/. See `recorded`.
+RECORDED = {}
+
+
+wildcard_constraints:
+    subject="[^/]+",
 
 
 def settings(*keys, **more):
     """Some settings as JSON. A function, since Snakemake reads braces in text as wildcards."""
     return lambda wildcards: json.dumps({key: config[key] for key in keys} | more, sort_keys=True)
+
+
+def recorded(name, *keys, **more):
+    """An input that is renewed when these settings change, even in results that were moved."""
+    RECORDED[f"settings/{name}"] = {key: config[key] for key in keys} | more
+    return OUT / "work" / "settings" / name / STATUS
+
+
+def untracked(value):
+    """A param whose change is for `RUN.check` to judge.
+
+    Snakemake does not compare a param that takes `input`.
+    """
+    return lambda wildcards, input: value(wildcards)
+
+
+def as_request(value):
+    return untracked(lambda wildcards: json.dumps(value(wildcards)))
+
+
+def request(stage):
+    return as_request(lambda wildcards: RUN.requests(wildcards.subject)[stage])
+
+
+def scan(view):
+    def source(wildcards):
+        return RUN.scans(wildcards.subject)[view]
+
+    return {
+        "scan": untracked(lambda wildcards: str(source(wildcards).path)),
+        "image_id": untracked(lambda wildcards: source(wildcards).image_id or ""),
+    }
+
+
+def subject_stage(stage):
+    return OUT / "subjects" / "{subject}" / stage / STATUS
+
+
+def subject_log(stage):
+    return OUT / "logs" / "subjects" / "{subject}" / f"{stage}.log"
+
+
+def growing(amount):
+    """A resource that doubles with each retry."""
+    return lambda wildcards, attempt: amount * 2 ** (attempt - 1)
+
+
+rule record_settings:
+    localrule: True
+    output:
+        OUT / "work" / "settings" / "{name}" / STATUS,
+    params:
+        request=as_request(lambda wildcards: RECORDED[f"settings/{wildcards.name}"]),
+    shell:
+        "{PYTHON:q} -m aemvc.jobs settings --request={params.request:q} --out={output:q}"

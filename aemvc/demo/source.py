@@ -1,0 +1,27 @@
+"""Colin27 segmented by our own stages, to know where to shrink it and where FDG goes."""
+
+import numpy as np
+
+from aemvc.demo.scans import Source, colin27
+from aemvc.imaging.anatomy import label_brain
+from aemvc.imaging.atlas import Atlas
+from aemvc.imaging.bias import correct_bias
+from aemvc.imaging.strip import strip_and_align
+from aemvc.imaging.tensors import resample
+from aemvc.imaging.warp import register
+
+
+def segment_colin27(atlas: Atlas) -> Source:
+    head = colin27()
+    upright = strip_and_align(head, atlas.template, atlas.commissures_mm)
+    brain = correct_bias(upright.brain)
+    found = label_brain(brain, atlas, register(brain, atlas.template, upright.template_to_acpc))
+    parts = brain.like(found.atlas.parts.data * (brain.data > 0))
+    back = np.linalg.inv(upright.t1_to_acpc)
+    return Source(
+        head,
+        resample(brain.like(brain.data > 0).moved(back), head, order=0),
+        resample(found.grey.moved(back), head),
+        resample(found.white.moved(back), head),
+        resample(parts.moved(back), head, order=0),
+    )

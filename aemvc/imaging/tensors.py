@@ -1,0 +1,91 @@
+"""Filtering and resampling in torch, several times faster than scipy on whole volumes."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+from nibabel.affines import from_matvec
+from torch import Tensor
+from torch.nn import functional
+
+from aemvc.errors import InputError
+from aemvc.imaging.volume import Volume
+
+
+def choose_device(setting: str) -> str:
+    available = torch.cuda.is_available()
+    if setting == "cuda" and not available:
+        raise InputError("device is cuda, but torch finds no GPU here. Set device to auto or cpu.")
+    # TensorFloat-32 would round the convolutions differently from the CPU.
+    torch.backends.cudnn.allow_tf32 = False
+    return "cuda" if available and setting != "cpu" else "cpu"
+
+
+def filtered(channels: Tensor, bands: Sequence[Tensor]) -> Tensor:
+    """A separable filter on (channel, x, y, z), as one matrix product per axis."""
+    channels = bands[1] @ (channels @ bands[2].T)
+    return (bands[0] @ channels.flatten(2)).unflatten(2, channels.shape[2:])
+
+
+def gaussian_band(rows: int, columns: int, sigma: float) -> Tensor:
+    """Gaussian weights from `columns` samples to `rows` samples of the same extent."""
+    distance = _offsets(rows, columns) / sigma
+    # Far tails would be subnormal numbers, which the CPU multiplies very slowly.
+    band = torch.exp(-0.5 * distance**2) * (distance.abs() < 4)
+    return band / band.sum(1, keepdim=True)
+
+
+def blurred(data: np.ndarray, sigma: float) -> np.ndarray:
+    """A Gaussian filter, with `sigma` in voxels."""
+    bands = [gaussian_band(size, size, sigma) for size in data.shape]
+    return filtered(torch.from_numpy(data.astype(np.float32))[None], bands)[0].numpy()
+
+
+def resize(channels: Tensor, shape: Sequence[int]) -> Tensor:
+    """The same extent on another grid: linear interpolation, or a Gaussian mean when shrinking."""
+    bands = []
+    for rows, columns in zip(shape, channels.shape[1:], strict=True):
+        if rows < columns:
+            band = gaussian_band(rows, columns, 0.42 * columns / rows)
+        else:
+            band = (1 - _offsets(rows, columns).abs()).clamp(min=0)
+        bands.append((band / band.sum(1, keepdim=True)).to(channels.device))
+    return filtered(channels, bands)
+
+
+def unit_grid(shape: Sequence[int], device: str | torch.device) -> Tensor:
+    """Voxel centres as (axis, x, y, z), with -1 and 1 at the outer faces of the grid."""
+    axes = [(2 * torch.arange(size, device=device) + 1) / size - 1 for size in shape]
+    return torch.stack(torch.meshgrid(*axes, indexing="ij"))
+
+
+def sample(image: Volume, points_mm: np.ndarray, *, order: int = 1) -> np.ndarray:
+    """Values at an (x, y, z, 3) array of world points, by order 0 or 1; zero outside."""
+    matrix = _world_to_unit(image)
+    grid = torch.from_numpy(points_mm) @ matrix[:, :3].T
+    return _grid_sample(image, grid.add_(matrix[:, 3]), order)
+
+
+def resample(image: Volume, grid: Volume, *, order: int = 1) -> Volume:
+    """`image` on another grid of the same space, by order 0 or 1; zero outside."""
+    matrix = _world_to_unit(image) @ torch.tensor(grid.affine).float()
+    x, y, z = (torch.arange(n)[:, None] * matrix[:, axis] for axis, n in enumerate(grid.shape))
+    return grid.like(_grid_sample(image, (x[:, None] + y + matrix[:, 3])[:, :, None] + z, order))
+
+
+def _offsets(rows: int, columns: int) -> Tensor:
+    return ((torch.arange(rows) + 0.5) * columns / rows - 0.5)[:, None] - torch.arange(columns)
+
+
+def _world_to_unit(image: Volume) -> Tensor:
+    size = np.array(image.shape)
+    matrix = from_matvec(np.diag(2 / size), 1 / size - 1) @ np.linalg.inv(image.affine)
+    # grid_sample wants the last axis first.
+    return torch.tensor(matrix[[2, 1, 0]]).float()
+
+
+def _grid_sample(image: Volume, grid: Tensor, order: int) -> np.ndarray:
+    data = torch.from_numpy(np.ascontiguousarray(image.data, np.float32))[None, None]
+    mode = "bilinear" if order else "nearest"
+    values = functional.grid_sample(data, grid[None], mode, align_corners=False)[0, 0].numpy()
+    return values if order else values.astype(image.data.dtype)

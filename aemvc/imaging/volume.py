@@ -1,0 +1,169 @@
+"""Voxels placed in RAS millimetres, and the few ways in which stages move between grids."""
+
+from dataclasses import dataclass
+from functools import partial
+from typing import Self
+
+import numpy as np
+from nibabel import orientations
+from nibabel.affines import apply_affine, from_matvec, voxel_sizes
+from numpy.typing import ArrayLike
+from scipy import ndimage
+
+FWHM_PER_SIGMA = 2.3548
+Box = tuple[slice, ...]
+
+
+@dataclass(frozen=True)
+class Volume:
+    """A 3D array and its voxel-to-world matrix. Unlike a NIfTI image it may hold booleans."""
+
+    data: np.ndarray
+    affine: np.ndarray
+
+    @classmethod
+    def spanning(cls, low_mm: ArrayLike, high_mm: ArrayLike, voxel_mm: ArrayLike) -> Self:
+        """An empty RAS grid from one corner voxel to at least the other."""
+        low, step = np.asarray(low_mm, float), np.broadcast_to(voxel_mm, 3).astype(float)
+        shape = np.ceil((np.asarray(high_mm) - low) / step - 1e-6).astype(int) + 1
+        return cls(np.zeros(shape, np.uint8), from_matvec(np.diag(step), low))
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return self.data.shape
+
+    @property
+    def spacing_mm(self) -> np.ndarray:
+        return voxel_sizes(self.affine)
+
+    @property
+    def voxel_mm3(self) -> float:
+        return float(abs(np.linalg.det(self.affine[:3, :3])))
+
+    @property
+    def corners_mm(self) -> np.ndarray:
+        return apply_affine(
+            self.affine, np.argwhere(np.ones((2, 2, 2))) * np.subtract(self.shape, 1)
+        )
+
+    def like(self, data: np.ndarray) -> "Volume":
+        return Volume(data, self.affine)
+
+    def moved(self, transform: np.ndarray) -> "Volume":
+        """The same voxels in the space that `transform` leads to."""
+        return Volume(self.data, transform @ self.affine)
+
+    def points(self, mask: np.ndarray) -> np.ndarray:
+        """World coordinates of the voxels in `mask`, in the order of `data[mask]`."""
+        return apply_affine(self.affine, np.argwhere(mask))
+
+    def grid_points(self) -> np.ndarray:
+        """World coordinates of every voxel, as an (x, y, z, 3) array."""
+        matrix = self.affine[:3].astype(np.float32)
+        x, y, z = (
+            np.arange(n, dtype="f4")[:, None] * matrix[:, a] for a, n in enumerate(self.shape)
+        )
+        return (x[:, None] + y + matrix[:, 3])[:, :, None] + z
+
+    def indices(self, points: np.ndarray) -> np.ndarray:
+        """Fractional voxel indices of world points, one row per axis."""
+        inverse = np.linalg.inv(self.affine)
+        return inverse[:3, :3] @ points.T + inverse[:3, 3:]
+
+    def contains(self, points: np.ndarray) -> np.ndarray:
+        index = self.indices(points)
+        return ((index >= -0.5) & (index <= np.array(self.shape)[:, None] - 0.5)).all(axis=0)
+
+    def sample(self, points: np.ndarray, order: int = 1) -> np.ndarray:
+        """Values at world points by a spline of that order; the edge value outside the grid."""
+        output = np.float32 if order else self.data.dtype
+        return ndimage.map_coordinates(self.data, self.indices(points), output, order, "nearest")
+
+    def onto(self, grid: "Volume", order: int = 1, outside: float = 0) -> "Volume":
+        """Resampled on another grid of the same space."""
+        matrix = np.linalg.inv(self.affine) @ grid.affine
+        output = np.zeros(grid.shape, np.float32 if order else self.data.dtype)
+        ndimage.affine_transform(self.data, matrix, output=output, order=order, cval=outside)
+        return grid.like(output)
+
+    def cropped(self, box: Box) -> "Volume":
+        shift = from_matvec(np.eye(3), [side.start for side in box])
+        return Volume(self.data[box], self.affine @ shift)
+
+    def cropped_to(self, mask: np.ndarray, margin: int = 0) -> "Volume":
+        return self.cropped(bounding_box(mask, margin))
+
+    def in_ras_order(self) -> "Volume":
+        """The same voxels with their axes nearest to right, anterior and superior."""
+        order = orientations.io_orientation(self.affine)
+        affine = self.affine @ orientations.inv_ornt_aff(order, self.shape)
+        return Volume(orientations.apply_orientation(self.data, order), affine)
+
+    def smoothed(self, sigma_mm: ArrayLike) -> "Volume":
+        """A Gaussian blur, in which NaN voxels stay NaN and count for nothing."""
+        sigma = np.asarray(sigma_mm) / self.spacing_mm
+        blur = partial(ndimage.gaussian_filter, sigma=sigma, output=np.float32, truncate=3)
+        unknown = np.isnan(self.data)
+        if not unknown.any():
+            return self.like(blur(self.data))
+        weight = np.where(unknown, np.float32("nan"), blur(~unknown))
+        return self.like(blur(np.nan_to_num(self.data)) / weight)
+
+    def shrunk(self, voxel_mm: float) -> "Volume":
+        """Means over whole blocks of voxels, each block at most about `voxel_mm` wide."""
+        factors = np.maximum((1.1 * voxel_mm / self.spacing_mm).astype(int), 1)
+        data = self.data.astype(np.float32, copy=False)
+        for axis, factor in enumerate(factors):
+            if factor > 1:
+                layers = np.moveaxis(data, axis, 0)[: data.shape[axis] // factor * factor]
+                total = np.add(layers[0::factor], layers[1::factor])
+                for offset in range(2, factor):
+                    total += layers[offset::factor]
+                data = np.moveaxis(total / np.float32(factor), 0, axis)
+        return Volume(data, self.affine @ from_matvec(np.eye(3) * factors, (factors - 1) / 2))
+
+
+def bounding_box(mask: np.ndarray, margin: int = 0) -> Box:
+    """The slices that hold a non-empty mask and `margin` voxels around it."""
+    occupied = (np.flatnonzero(mask.any(axis=others)) for others in ((1, 2), (0, 2), (0, 1)))
+    return tuple(slice(max(i[0] - margin, 0), i[-1] + margin + 1) for i in occupied)
+
+
+def largest_component(mask: np.ndarray) -> np.ndarray:
+    components, count = ndimage.label(mask)
+    return components == np.bincount(components[mask]).argmax() if count > 1 else mask
+
+
+def nearest_label(labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """For every voxel the nearest non-zero label, and its distance in voxels."""
+    distance, index = ndimage.distance_transform_edt(labels == 0, return_indices=True)
+    return labels[tuple(index)], distance
+
+
+def spread(values: np.ndarray, *, corners: bool = False) -> np.ndarray:
+    """The maximum over each voxel's 6 neighbours (26 with `corners`); far quicker than scipy's."""
+    result = values.copy()
+    for axis in range(3):
+        source = np.moveaxis(result.copy() if corners else values, axis, 0)
+        target = np.moveaxis(result, axis, 0)
+        np.maximum(target[1:], source[:-1], out=target[1:])
+        np.maximum(target[:-1], source[1:], out=target[:-1])
+    return result
+
+
+def grown(seed: np.ndarray, steps: int, within: np.ndarray | None = None) -> np.ndarray:
+    """A mask grown by about `steps` voxels in every direction, never stepping out of `within`."""
+    for step in range(steps):
+        seed = spread(seed, corners=step % 3 == 1)
+        if within is not None:
+            seed = np.minimum(seed, within)
+    return seed
+
+
+def enlarged(coarse: np.ndarray, shape: tuple[int, ...], stride: int) -> np.ndarray:
+    """Linear interpolation back to `shape` of values that were taken at every `stride`-th voxel."""
+    for size in shape:
+        position = np.minimum(np.arange(size) / stride, coarse.shape[0] - 1)
+        weights = np.maximum(1 - np.abs(position[:, None] - np.arange(coarse.shape[0])), 0)
+        coarse = np.tensordot(coarse, weights.astype(np.float32), axes=(0, 1))
+    return coarse

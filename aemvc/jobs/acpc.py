@@ -1,0 +1,40 @@
+"""Skull stripping, AC-PC correction and intracranial volume."""
+
+from pathlib import Path
+
+import numpy as np
+
+from aemvc.imaging.icv import template_icv_mm3
+from aemvc.imaging.limits import judge
+from aemvc.imaging.quality import mask_measures
+from aemvc.imaging.strip import strip_and_align
+from aemvc.imaging.tensors import choose_device
+from aemvc.jobs.images import BRAIN_STEP, load, save, step_for
+from aemvc.jobs.status import Findings, Record, stage
+
+
+@stage(needs=("t1",), publishes=("t1_to_acpc.txt",))
+def run(t1: Path, atlas: Path, device: str, request: Record, out: Path) -> Findings:
+    template = load(atlas / "template.nii.gz")
+    commissures_mm = np.loadtxt(atlas / "commissures_mm.txt")
+    upright = strip_and_align(
+        load(t1 / "t1.nii.gz"), template, commissures_mm, device=choose_device(device)
+    )
+    save(out / "brain.nii.gz", upright.brain, step=BRAIN_STEP)
+    save(out / "head.nii.gz", upright.head, step=step_for(upright.head))
+    np.savetxt(out / "template_to_acpc.txt", upright.template_to_acpc)
+    np.savetxt(out / "commissures_mm.txt", upright.commissures_mm)
+    mask = upright.brain.like(upright.brain.data > 0)
+    measures = {
+        "icv_mm3": upright.icv_mm3 or template_icv_mm3(template, upright.template_to_acpc),
+        "brain_outside_view": upright.brain_outside_view,
+        "acpc_length_mm": float(-upright.commissures_mm[1, 1]),
+    } | mask_measures(mask, template, upright.template_to_acpc)
+    flags = judge(measures)
+    if upright.icv_mm3 is None:
+        flags.append(
+            "no skull was found, as in a scan that is already skull-stripped, "
+            "so ICV comes from the registered template"
+        )
+    np.savetxt(out.parent / "t1_to_acpc.txt", upright.t1_to_acpc)
+    return Findings(measures, flags=flags)

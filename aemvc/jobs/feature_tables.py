@@ -1,0 +1,60 @@
+"""The cohort's status table and its two feature tables."""
+
+from pathlib import Path
+
+import numpy as np
+
+from aemvc.imaging.limits import MEASURES, judge
+from aemvc.jobs.outcome import USABLE, read_outcome
+from aemvc.jobs.status import Findings, Record, stage, write_json
+from aemvc.tables import MISSING, read_tsv, write_tsv
+
+FEATURE_OF_VIEW = {"mri": "gm_per_icv", "pet": "pet_suvr"}
+MIN_PEOPLE_FOR_DISTANCE = 10
+MAD_PER_SIGMA = 0.6745
+
+
+@stage()
+def run(cohort: Path, atlas: Path, results: Path, request: Record, out: Path) -> Findings:
+    columns = [region["column"] for region in read_tsv(atlas / "rois.tsv")]
+    status: dict[str, Record] = {}
+    views: dict[str, dict[str, list[str]]] = {view: {} for view in FEATURE_OF_VIEW}
+    outcomes = {}
+    for person in read_tsv(cohort):
+        subject = person["subject"]
+        outcome = outcomes[subject] = read_outcome(results / "subjects", person)
+        status[subject] = {"subject": subject} | outcome.measures
+        outcome.records.clear()
+        if outcome.mri.state in USABLE:
+            rows = read_tsv(results / "subjects" / subject / "features.tsv")
+            for view, feature in FEATURE_OF_VIEW.items():
+                if getattr(outcome, view).state in USABLE:
+                    views[view][subject] = [row[feature] for row in rows]
+    for view, table in views.items():
+        lines = ({"subject": s} | dict(zip(columns, v, strict=True)) for s, v in table.items())
+        write_tsv(results / "features" / f"{view}.tsv", ["subject", *columns], lines)
+        for subject, distance in _distances(table).items():
+            status[subject][f"{view}_distance"] = distance
+            getattr(outcomes[subject], view).flag(judge({f"{view}_distance": distance}))
+    for subject, outcome in outcomes.items():
+        status[subject] |= {"mri": outcome.mri.state, "pet": outcome.pet.state}
+        status[subject]["reason"] = outcome.reason
+    write_tsv(
+        results / "status.tsv", ["subject", "mri", "pet", "reason", *MEASURES], status.values()
+    )
+    write_json(results / "features" / "provenance.json", request["provenance"])
+    return Findings()
+
+
+def _distances(table: dict[str, list[str]]) -> dict[str, float]:
+    """Each person's root mean square robust z-score, with no single region counting for much."""
+    if len(table) < MIN_PEOPLE_FOR_DISTANCE:
+        return {}
+    values = np.ma.masked_invalid(
+        [[np.nan if cell == MISSING else float(cell) for cell in row] for row in table.values()]
+    )
+    centre = np.ma.median(values, axis=0)
+    deviation = np.abs(values - centre)
+    spread = np.ma.maximum(np.ma.median(deviation, axis=0) / MAD_PER_SIGMA, 0.03 * centre)
+    distance = np.sqrt((np.ma.minimum(deviation / spread, 8) ** 2).mean(axis=1))
+    return dict(zip(table, distance.filled(0).tolist(), strict=True))

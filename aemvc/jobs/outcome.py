@@ -1,0 +1,69 @@
+"""What became of one subject, gathered from the records of its stages."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from aemvc.jobs.requests import PET_STAGES, STAGES
+from aemvc.jobs.status import Record, read_status
+from aemvc.tables import MISSING
+
+USABLE = ("ok", "flagged")
+
+
+@dataclass
+class View:
+    """`state` is ok, flagged, failed, excluded or, for PET, absent."""
+
+    state: str
+    reasons: list[str] = field(default_factory=list)
+
+    def flag(self, reasons: list[str]) -> None:
+        if reasons:
+            self.state = "flagged"
+            self.reasons += reasons
+
+
+@dataclass
+class Outcome:
+    mri: View
+    pet: View
+    records: dict[str, Record]
+
+    @property
+    def measures(self) -> Record:
+        return {k: v for record in self.records.values() for k, v in record["measures"].items()}
+
+    @property
+    def reason(self) -> str:
+        reasons = [*self.mri.reasons, *(f"PET: {reason}" for reason in self.pet.reasons)]
+        return "; ".join(reason.removesuffix(".") for reason in reasons)
+
+
+def read_outcome(subjects: Path, person: Mapping[str, str]) -> Outcome:
+    """The outcome for one row of the cohort table."""
+
+    def given(column: str) -> list[str]:
+        return [person[column]] if person.get(column, MISSING) != MISSING else []
+
+    pet = None
+    if not given("pet"):
+        pet = View("absent")
+    elif person["exclude"] in ("all", "pet"):
+        pet = View("excluded", given("exclude_reason") if person["exclude"] == "pet" else [])
+    if pet and person["exclude"] == "all":
+        return Outcome(View("excluded", given("exclude_reason")), pet, {})
+    names = [name for name in STAGES if pet is None or name not in PET_STAGES]
+    records = {name: read_status(subjects / person["subject"] / name) for name in names}
+    mri = _view({name: records[name] for name in names if name not in PET_STAGES})
+    return Outcome(mri, pet or _view({name: records[name] for name in PET_STAGES}), records)
+
+
+def _view(records: Mapping[str, Record]) -> View:
+    for record in records.values():
+        if failure := record["failure"]:
+            own = failure["stage"] in records
+            return View("failed", [failure["reason"] if own else "it needs the T1, which failed"])
+    view = View("ok")
+    view.flag([flag for record in records.values() for flag in record["flags"]])
+    return view

@@ -1,0 +1,27 @@
+"""Intake of a PET: read and check it, and average its frames."""
+
+from pathlib import Path
+
+import numpy as np
+
+from aemvc.cohort.files import ScanSource
+from aemvc.imaging.frames import average_frames
+from aemvc.imaging.intake import read_pet
+from aemvc.imaging.limits import judge
+from aemvc.imaging.volume import Volume
+from aemvc.jobs.images import save
+from aemvc.jobs.status import Findings, Record, record_inputs, stage
+
+
+@stage()
+def run(scan: Path, image_id: str, request: Record, out: Path) -> Findings:
+    files = ScanSource(scan, image_id or None).files()
+    pet = read_pet(files, orientation=request["pet_orientation"])
+    frames = np.moveaxis(np.asarray(pet.image.dataobj), -1, 0)
+    mean, moved_mm = average_frames(
+        [Volume(frame, pet.image.affine).in_ras_order() for frame in frames],
+        smoothing_mm=request["smoothing_mm"],
+    )
+    save(out / "mean.nii.gz", mean.cropped_to(np.isfinite(mean.data)))
+    measures = {"pet_motion_mm": moved_mm} if len(frames) > 1 else {}
+    return Findings(measures, pet.notes, judge(measures), record_inputs(files))

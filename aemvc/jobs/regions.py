@@ -1,0 +1,57 @@
+"""Atlas registration, tissue segmentation, cerebellum removal and label projection."""
+
+from pathlib import Path
+
+import numpy as np
+
+from aemvc.imaging.anatomy import Labelled, label_brain
+from aemvc.imaging.limits import judge
+from aemvc.imaging.native import native_labels, native_tissues
+from aemvc.imaging.quality import jacobian_measures, tissue_measures
+from aemvc.imaging.tensors import choose_device
+from aemvc.imaging.volume import Volume
+from aemvc.imaging.warp import register
+from aemvc.jobs.atlas_folder import load_atlas
+from aemvc.jobs.images import SHARE_STEP, load, save
+from aemvc.jobs.status import Findings, Record, read_json, stage
+
+
+@stage(needs=("bias",), publishes=("labels_native.nii.gz", "tissues_native.nii.gz"))
+def run(bias: Path, atlas: Path, device: str, request: Record, out: Path) -> Findings:
+    brain, reference = load(bias / "brain.nii.gz"), load_atlas(atlas)
+    template_to_acpc = np.loadtxt(out.parent / "acpc" / "template_to_acpc.txt")
+    if request["registration"] == "ants":
+        from aemvc.imaging.syn import register_syn
+
+        warp = register_syn(brain, reference.template, template_to_acpc)
+    else:
+        warp = register(brain, reference.template, template_to_acpc, device=choose_device(device))
+    result = label_brain(brain, reference, warp)
+    for name in ("labels", "parts"):
+        save(out / f"{name}.nii.gz", getattr(result, name))
+    for name in ("grey", "white"):
+        save(out / f"{name}.nii.gz", getattr(result, name), step=SHARE_STEP)
+    save(out / "cerebrum.nii.gz", result.cerebrum, step=0.01)
+    measures = {
+        "contrast": result.tissues.contrast,
+        "contrast_to_noise": result.tissues.contrast_to_noise,
+        **tissue_measures(brain, result.grey, result.white, result.atlas),
+        **jacobian_measures(warp.jacobian(brain.data > 0)),
+    }
+    flags = judge(measures)
+    _save_native(out.parent, brain, result)
+    return Findings(measures, flags=flags)
+
+
+def _save_native(subject: Path, brain: Volume, result: Labelled) -> None:
+    native = read_json(subject / "t1" / "grid.json")
+    grid = Volume(np.broadcast_to(np.uint8(0), native["shape"]), np.array(native["affine"]))
+    acpc_to_t1 = np.linalg.inv(np.loadtxt(subject / "t1_to_acpc.txt"))
+    labels, *tissues = (
+        image.moved(acpc_to_t1)
+        for image in (result.labels, brain.like(brain.data > 0), result.grey, result.white)
+    )
+    save(subject / "labels_native.nii.gz", native_labels(labels, grid))
+    save(
+        subject / "tissues_native.nii.gz", native_tissues(tissues[0], tissues[1], tissues[2], grid)
+    )

@@ -1,0 +1,86 @@
+"""What each stage is asked to do. A stage runs again exactly when its request changes."""
+
+import hashlib
+import json
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from aemvc.bundle import ROOT
+from aemvc.cohort import Person
+from aemvc.errors import InputError
+from aemvc.jobs.status import Record, checksum
+
+USER_ATLAS = ("atlas_template", "atlas_labels", "atlas_regions")
+
+
+class Stage(NamedTuple):
+    """Raise `revision` whenever the stage's results change, so that no table mixes old and new."""
+
+    revision: int
+    settings: tuple[str, ...] = ()
+    after: tuple[str, ...] = ()
+
+
+ATLAS_REVISION = 1
+# In the order in which they run. Each name is a folder under subjects/<subject>/.
+STAGES = {
+    "t1": Stage(1, ("t1_orientation",)),
+    "acpc": Stage(1, after=("t1", "atlas")),
+    "bias": Stage(1, after=("acpc",)),
+    "regions": Stage(1, ("registration",), ("bias",)),
+    "pet": Stage(1, ("pet_orientation",)),
+    "pet_aligned": Stage(1, ("pet_alignment", "pet_reference"), ("pet", "regions")),
+    "summary": Stage(1, after=("regions", "pet_aligned")),
+}
+PET_STAGES = ("pet", "pet_aligned")
+
+
+def digest(value: object) -> str:
+    return hashlib.sha256(json.dumps(value, sort_keys=True, default=str).encode()).hexdigest()[:16]
+
+
+def atlas_request(config: Mapping[str, Any]) -> Record:
+    """Checksums, not paths or voxels: the same atlas has one request on every machine."""
+    files = {name: ROOT / "atlas" / name for name in ("recipe.yaml", "rois.tsv")}
+    if given := {key: Path(config[key]) for key in USER_ATLAS if config[key]}:
+        if len(given) < len(USER_ATLAS):
+            raise InputError(f"Set all of {', '.join(USER_ATLAS)}, or none of them.")
+        for key, path in given.items():
+            if not path.is_file():
+                raise InputError(f"{key}: {path} does not exist.")
+        files |= given
+    return {"revision": ATLAS_REVISION} | {name: checksum(path) for name, path in files.items()}
+
+
+def subject_requests(
+    person: Person, stamps: Mapping[str, str], config: Mapping[str, Any], atlas: Record
+) -> dict[str, Record]:
+    """The request of each stage that this person needs. `stamps` has one entry per scan in use."""
+    requests: dict[str, Record] = {"atlas": atlas}
+    for name, stage in STAGES.items():
+        if name in PET_STAGES and "pet" not in stamps:
+            continue
+        request = {"revision": stage.revision} | {key: config[key] for key in stage.settings}
+        if name in stamps:
+            request["stamp"] = stamps[name]
+        if name == "pet":
+            request["smoothing_mm"] = person.pet_smoothing_mm
+        if earlier := [requests[other] for other in stage.after if other in requests]:
+            request["after"] = digest(earlier)
+        requests[name] = request
+    del requests["atlas"]
+    return requests
+
+
+def provenance(config: Mapping[str, Any], atlas: Record) -> Record:
+    """Everything that two sets of features must share to be comparable."""
+    keys = ("registration", "pet_alignment", "pet_reference")
+    settings = {key: config[key] for key in keys}
+    settings |= {key: config[key] and str(Path(config[key]).resolve()) for key in USER_ATLAS}
+    return {
+        "settings": settings,
+        "atlas": digest(atlas),
+        "revisions": {name: stage.revision for name, stage in STAGES.items()},
+        "simulated": config["input"] == "demo",
+    }

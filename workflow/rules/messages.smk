@@ -1,0 +1,29 @@
+from aemvc.jobs import progress
+
+
+def say(message):
+    print(message, file=sys.stderr, flush=True)
+
+
+if workflow.is_main_process:
+    or_stop(RUN.check, RECORDED)
+    say(demo.NOTICE if RUN.simulated else RUN.plan.summary())
+
+
+onstart:
+    or_stop(RUN.start)
+    progress.watch([RUN.folder(subject) for subject in RUN.unfinished], len(RUN.people), say)
+
+
+onsuccess:
+    if Path(rules.feature_tables.output.status).exists():
+        say(progress.closing_counts(OUT / "status.tsv"))
+    if RUN.simulated:
+        say(demo.NOTICE)
+
+
+onerror:
+    say(
+        f"A job crashed; its log is in {OUT / 'logs'}. What finished is kept, and the same command"
+        " carries on. If one subject's job keeps crashing, set its `exclude` column to yes."
+    )
