@@ -61,13 +61,12 @@ class ScanSource:
 
     def actual_image_id(self) -> str | None:
         """`image_id`, unless the names at `path` show that it holds another image."""
-        if self.image_id is None:
-            return None
-        named = [key for key in _listing(self.path).by_image_id if key]
-        named = named or IMAGE_ID.findall(f"_{self.path.name}")
+        if self.image_id is None or self.image_id in (listing := _listing(self.path)).by_image_id:
+            return self.image_id
+        named = list(filter(None, listing.by_image_id)) or IMAGE_ID.findall(f"_{self.path.name}")
         if len(named) == 1:
             return named[0]
-        return self.image_id if named or not _listing(self.path).names else None
+        return self.image_id if named or not listing.names else None
 
     def shown(self) -> Path:
         """A path that tells this scan from the others in its folder."""

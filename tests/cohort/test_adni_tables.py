@@ -90,8 +90,9 @@ def test_a_later_diagnosis_is_not_given_to_the_baseline_scan(tree):
 
 def test_a_visit_without_a_date_is_matched_by_its_code(tree):
     tree.t1(A, group="Patient")
-    tree.write_collection()
     tree.write_table("DXSUM.csv", [{"PTID": A, "VISCODE": "bl", "EXAMDATE": "", "DIAGNOSIS": 3}])
+    assert label(tree) == ("AD", "DXSUM at baseline: AD")
+    tree.write_collection()
     assert label(tree) == ("AD", "DXSUM bl: AD")
 
 
@@ -179,6 +180,31 @@ def test_the_collection_alone_gives_the_phase_and_subtype_of_a_screening_scan(tr
     tree.write_collection()
     (person,) = plan_cohort(tree.root).people
     assert (person.phase, person.mci_subtype) == ("ADNI1", "LMCI")
+
+
+def test_a_search_export_gives_the_field_strength_and_the_tracer(tree):
+    protocols = {
+        tree.t1(A).image_id: "Acquisition Plane=SAGITTAL; Field Strength=3.0",
+        tree.pet(A, "Brain_6x5").image_id: "Frames=6.0;Radiopharmaceutical=18F-FDG",
+    }
+    about = {"Subject ID": A, "Research Group": "AD", "Phase": "ADNI 2", "Age": "74.3"}
+    rows = [
+        about | {"Image ID": key[1:], "Imaging Protocol": text} for key, text in protocols.items()
+    ]
+    tree.write_table("idaSearch.csv", rows)
+    (person,) = plan_cohort(tree.root).people
+    assert (person.diagnosis, person.phase, person.age) == ("AD", "ADNI2", 74.3)
+    assert (person.field_strength, person.pet_level) == (3, "raw")
+
+
+def test_the_later_qc_tables(tree):
+    failed, unrated, pet = tree.t1(A), tree.t1(A), tree.pet(A)
+    grades = {failed.image_id: 4, unrated.image_id: -1}
+    rows = [{"RID": 9001, "loni_image": key, "series_quality": n} for key, n in grades.items()]
+    tree.write_table("MAYOADIRL_MRI_IMAGEQC.csv", rows)
+    tree.write_table("PETC3.csv", [{"RID": 9001, "LONIUID": pet.image_id, "SCANQLTY": 0}])
+    (person,) = plan_cohort(tree.root).people
+    assert (person.t1.image_id, person.pet) == (unrated.image_id, None)
 
 
 def test_a_scan_that_failed_qc_is_passed_over_with_its_whole_series(tree):

@@ -47,6 +47,11 @@ class History:
     baseline_age: float | None = None
     age_at_image: dict[str | None, float] = field(default_factory=dict)
 
+    def add(self, visit: Visit) -> None:
+        self.visits.append(visit)
+        if visit.label and not visit.day and any(map(_BASELINE.fullmatch, visit.codes)):
+            self.enrol(f"{visit.source} at baseline", visit.label)
+
     def enrol(self, source: str, label: Label, image: Image | None = None) -> None:
         """Record the group at enrolment, as `source` gives it for the person or for one image."""
         self.groups.setdefault((source, None), set()).add(label)

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
+from functools import cached_property
 from pathlib import Path
 
 from aemvc.cohort.files import (
@@ -52,21 +53,17 @@ class Image:
     is_spread: bool = False
     series_tracer: str | None = None  # A description in its series that names the tracer.
 
-    @property
-    def files(self) -> list[Path]:
-        return [self.folder / name for name in self.names if format_of(name)]
-
-    @property
+    @cached_property
     def first_file(self) -> Path:
         return self.folder / next(name for name in self.names if format_of(name))
 
-    @property
+    @cached_property
     def format(self) -> str | None:
         return format_of(self.first_file.name)
 
-    @property
+    @cached_property
     def source(self) -> ScanSource:
-        is_one_file = len(self.names) <= 2 and len(self.files) == 1
+        is_one_file = sum(not name.endswith(".json") for name in self.names) == 1
         return ScanSource(self.first_file if is_one_file else self.folder, self.image_id)
 
 

@@ -109,7 +109,7 @@ class Records:
             image.phase = image.phase or values.phase(table.text(row, phase))
             for name, column in described.items():
                 setattr(image, name, table.text(row, column) or getattr(image, name))
-            terms = dict(re.findall(r"([\w ]+)=([^;]*)", table.text(row, protocol) or ""))
+            terms = dict(re.findall(r"(\w[\w ]*)=([^;]*)", table.text(row, protocol) or ""))
             tesla = values.parse_tesla(terms.get("Field Strength"))
             image.field_strength = image.field_strength or tesla
             image.tracer = image.tracer or terms.get("Radiopharmaceutical")
@@ -136,7 +136,7 @@ class Records:
                     key: read(table, row, column) for key, (column, read) in measures.items()
                 },
             )
-            history.visits.append(visit)
+            history.add(visit)
             if label := values.label(table, row, dx_bl):
                 history.enrol("ADNIMERGE DX_bl", label)
             history.sex = history.sex or values.sex(values.text(table, row, sex))
@@ -160,7 +160,7 @@ class Records:
                 label=next(filter(None, labels), None),
                 phase=values.phase(table.text(row, phase)),
             )
-            history.visits.append(visit)
+            history.add(visit)
             if visit.codes & {"bl", "4_bl"}:
                 history.baseline_day = history.baseline_day or visit.day
         return n_matched

@@ -11,7 +11,6 @@ MIN_GREY_LEVELS = 8
 # In multiples of the 99.9th percentile. Fat and vessels in raw T1s reach about 3.
 TOO_BRIGHT = 4
 SAMPLE_VOXELS = 500_000
-NEIGHBOURS = np.vstack([np.eye(3, dtype=int), -np.eye(3, dtype=int)])
 
 
 @dataclass(frozen=True)
@@ -70,15 +69,20 @@ def _bright_end(volume: np.ndarray, where: str) -> float:
 def _mend_slice(volume: np.ndarray, z: int, ceiling: float) -> list[int]:
     """Give a lone bad voxel the mean of its neighbours, as a hole would bias its region's mean."""
     plane = volume[..., z]
-    x, y = np.nonzero(~((plane >= 0) & (plane <= ceiling)))
-    values = plane[x, y]
+    bad = ~((plane >= 0) & (plane <= ceiling))
+    values = plane[bad]
     finite = np.isfinite(values)
     bright = finite & (values > ceiling)
 
-    places = np.stack([x, y, np.full_like(x, z)]) + NEIGHBOURS[..., None]
-    around = volume[tuple(np.clip(places[:, i], 0, n - 1) for i, n in enumerate(volume.shape))]
-    sound = (around >= 0) & (around <= ceiling)
-    n_sound = sound.sum(axis=0)
-    mean = np.where(sound, around, 0).sum(axis=0, dtype=float) / np.maximum(n_sound, 1)
-    plane[x, y] = np.where(n_sound >= 4, mean, np.where(bright, ceiling / TOO_BRIGHT, 0))
+    edged = np.pad(plane, 1, mode="edge")
+    beside = [edged[:-2, 1:-1], edged[2:, 1:-1], edged[1:-1, :-2], edged[1:-1, 2:]]
+    beside += [volume[..., max(z - 1, 0)], volume[..., min(z + 1, volume.shape[2] - 1)]]
+    total, n_sound = np.zeros(len(values)), np.zeros(len(values), np.uint8)
+    for neighbours in beside:
+        around = neighbours[bad]
+        sound = (around >= 0) & (around <= ceiling)
+        total += np.where(sound, around, 0)
+        n_sound += sound
+    in_a_patch = np.where(bright, ceiling / TOO_BRIGHT, 0)
+    plane[bad] = np.where(n_sound >= 4, total / np.maximum(n_sound, 1), in_a_patch)
     return [(~finite).sum(), (finite & (values < 0)).sum(), bright.sum()]

@@ -22,7 +22,7 @@ OPTIONS = ("-g", "i", "-b", "n", "-z", "n", "-f", "frame")
 
 
 def read_dicom(paths: list[Path], request: Request) -> tuple[np.ndarray, np.ndarray]:
-    frames = split_frames(read_series(paths, request))
+    frames = split_frames(read_series(paths, request), request.notes)
     timing = frame_timing(frames) if request.modality == "PET" else None
     kept = [frames[number] for number in request.choose_frames(len(frames), timing)]
     first = kept[0][0]

@@ -61,8 +61,8 @@ def read_series(paths: list[Path], request: Request) -> list[Slice]:
     return list(slices.values())
 
 
-def split_frames(slices: list[Slice]) -> list[list[Slice]]:
-    """The volumes of a series in order of time, once every slice of each is known to be there."""
+def split_frames(slices: list[Slice], notes: list[str]) -> list[list[Slice]]:
+    """The volumes of a series in order of time, unless one has a gap."""
     by_depth = defaultdict(list)
     for part in sorted(slices, key=lambda part: part.order):
         by_depth[part.depth_mm].append(part)
@@ -76,8 +76,9 @@ def split_frames(slices: list[Slice]) -> list[list[Slice]]:
         )
     if len({len(parts) for parts in by_depth.values()}) > 1:
         raise Fault("has missing slices: some frames have fewer than others")
-    if 0 < len(depths) < slices[0].slices_promised:
-        raise Fault(f"has missing slices: {len(depths)} of {slices[0].slices_promised} are there")
+    # Only a note: a resampled image may keep the count of its original.
+    if 0 < len(depths) < (promised := slices[0].slices_promised) != len(slices):
+        notes.append(f"The series has {len(depths)} slices, and its header says {promised}.")
     return [list(frame) for frame in zip(*by_depth.values(), strict=True)]
 
 

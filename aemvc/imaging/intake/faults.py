@@ -1,5 +1,6 @@
 """Telling the faults of a file from those of the machine."""
 
+import errno
 import gzip
 import zlib
 from collections.abc import Iterator
@@ -8,6 +9,14 @@ from pathlib import Path
 
 from aemvc.errors import ScanRejected
 from aemvc.tracers import names_other_tracer
+
+PATH_FAULTS = {
+    errno.ENOENT: "does not exist",
+    errno.ENOTDIR: "does not exist",
+    errno.ENAMETOOLONG: "does not exist",
+    errno.ELOOP: "is a link that leads back to itself",
+    errno.EACCES: "may not be read",
+}
 
 
 class Fault(Exception):
@@ -32,8 +41,7 @@ def blaming(path: Path) -> Iterator[None]:
         if "Error -4 " in str(error):  # zlib's Z_MEM_ERROR
             raise MemoryError from error
         raise ScanRejected(f"{path} is corrupt ({error}). Copy or download it again.") from None
-    except (FileNotFoundError, NotADirectoryError, PermissionError) as error:
-        if error.filename != str(path):
+    except OSError as error:
+        if error.errno not in PATH_FAULTS or error.filename != str(path):
             raise
-        cause = "may not be read" if isinstance(error, PermissionError) else "does not exist"
-        raise ScanRejected(f"{path} {cause}.") from None
+        raise ScanRejected(f"{path} {PATH_FAULTS[error.errno]}.") from None

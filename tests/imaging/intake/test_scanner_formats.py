@@ -70,6 +70,10 @@ def test_copied_slices_and_stray_files_change_nothing(series, tmp_path):
     np.testing.assert_allclose(in_ras(scan), head(), atol=0.02)
 
 
+def test_slices_missing_at_the_end_are_noted(series):
+    assert read_pet(series[:-2]).notes == ["The series has 26 slices, and its header says 28."]
+
+
 def edit(path, **tags):
     header = pydicom.dcmread(path)
     header.update(tags)
@@ -80,7 +84,6 @@ def edit(path, **tags):
     ("damage", "cause"),
     [
         (lambda files: files.pop(9), "missing or uneven slices"),
-        (lambda files: files.pop(), "27 of 28 are there"),
         (lambda files: files.__delitem__(slice(1, None)), "a single DICOM slice"),
         (lambda files: files[4].write_bytes(files[4].read_bytes()[:-9]), r"5\.dcm is cut short"),
         (lambda files: files[4].write_bytes(files[4].read_bytes()[:400]), r"5\.dcm .*cut short"),
