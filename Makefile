@@ -1,0 +1,44 @@
+# Every target installs what it needs into .venv. `make PYTHON=python3.12 ...` chooses the Python.
+CORES ?= all
+BIN := .venv/bin
+INSTALLED := .venv/installed
+SUPPORTED := import sys; sys.exit(not (3, 11) <= sys.version_info[:2] <= (3, 13))
+
+.PHONY: install demo lint test test-full test-cluster test-install
+
+install: $(INSTALLED)
+
+demo: $(INSTALLED)
+	$(BIN)/snakemake --cores $(CORES) --config input=demo
+
+lint: $(INSTALLED)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/snakefmt --check Snakefile workflow
+	$(BIN)/mypy
+
+test: lint
+	$(BIN)/pytest -m "not slow and not cluster"
+
+test-full: lint
+	tests/need_packages.sh chromium=chromium
+	$(BIN)/pytest -m "not cluster"
+
+test-cluster: $(INSTALLED)
+	tests/cluster/with_slurm.sh $(BIN)/pytest -m cluster tests/cluster
+
+test-install: $(INSTALLED)
+	tests/install/run_demo.sh wheel
+	tests/install/run_demo.sh git
+	tests/install/run_demo.sh conda
+
+$(INSTALLED): pyproject.toml constraints.txt | $(BIN)/pip
+	$(BIN)/python -m pip install --constraint constraints.txt --editable ".[dev]"
+	touch $@
+
+$(BIN)/pip:
+	@for python in $(or $(PYTHON),python3 python3.13 python3.12 python3.11); do \
+		if "$$python" -c '$(SUPPORTED)' 2> /dev/null; then exec "$$python" -m venv .venv; fi; \
+	done; \
+	echo "aemvc needs Python 3.11, 3.12 or 3.13. Name one with: make PYTHON=/path/to/python" >&2; \
+	exit 1
