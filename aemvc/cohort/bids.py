@@ -30,7 +30,7 @@ CLINICA_LEVELS = {
     "coregavg": "averaged",
     "coregdyn": "dynamic",
 }
-_SCAN = re.compile(r"sub-.*_(T1w|pet)\.nii(\.gz)?")
+_SCAN = re.compile(r"sub-.*_(T1w|pet)\.(nii|nii\.gz|mgz|hdr|v|i)")
 
 
 @dataclass
@@ -114,7 +114,8 @@ def _read_subject(top: Path, subject: _Subject, skipped: list[Skipped]) -> None:
 def _candidates(subject: _Subject, skipped: list[Skipped]) -> list[Candidate]:
     candidates = []
     for path in subject.scans:
-        *pairs, suffix = path.name.partition(".nii")[0].split("_")
+        *pairs, suffix = path.name.split("_")
+        suffix = suffix.partition(".")[0]
         entities = dict(pair.partition("-")[::2] for pair in pairs)
         fields = _sidecar_fields(path)
         if reason := _against_pet(entities, fields) if suffix == "pet" else _against_t1(entities):

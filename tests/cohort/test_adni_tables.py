@@ -52,6 +52,7 @@ def test_dxsum_comes_before_adnimerge_and_that_before_the_group(tree):
         *(({"DXCHANGE": code}, "MCI") for code in (2, 4, 8)),
         *(({"DXCHANGE": code}, "AD") for code in (3, 5, 6)),
         ({"DIAGNOSIS": -1}, None),
+        ({"DIAGNOSIS": 10}, None),
     ],
 )
 def test_dxsum_codes(tree, codes, expected):

@@ -124,6 +124,12 @@ def test_only_a_pet_known_to_be_fdg_is_used(root, name, sidecar, reason):
     assert reason in plan_cohort(root).people[0].pet_absent_reason
 
 
+def test_a_pet_in_another_format_is_not_reported_as_absent(root):
+    scan(root, "sub-01_T1w")
+    pet = write(root, "sub-01/pet/sub-01_trc-FDG_pet.v")
+    assert plan_cohort(root).people[0].pet.path == pet
+
+
 def test_participants_that_do_not_match_are_reported(root):
     scan(root, "sub-01_T1w")
     write(root, "participants.tsv", "participant_id,diagnosis\nsub-1,CN")

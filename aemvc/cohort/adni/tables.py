@@ -24,6 +24,7 @@ _DIAGNOSIS_CODES = {
     "DXCURREN": "CN MCI AD",
     "DXCHANGE": "CN MCI AD MCI AD AD CN MCI CN",
 }
+_NO_DIAGNOSIS_CODE = 10
 _MEASURES = {
     "adnimerge_hippocampus_mm3": ("Hippocampus", values.whole_number),
     "adnimerge_icv_mm3": ("ICV", values.whole_number),
@@ -169,14 +170,14 @@ class Records:
         name = next(name for name in _QC if table.find(name) is not None)
         verdict, key = table.find(name), table.find("loni_image", "LONIUID")
         # LONIUID is a series in the MRI table and an image in the PET tables.
-        is_series = name == "PASS" and "PET" not in table.path.name.upper()
+        is_series = name == "PASS" and "MRI" in table.path.name.upper()
         images = defaultdict(list)
         for image in self._images.values():
             images[image.series_id if is_series else image.image_id].append(image)
         n_matched = 0
         for row in table.rows:
-            number = _image_id(table, row, key) or "I"
-            for image in images.get(("S" if is_series else "I") + number[1:], []):
+            number = (table.text(row, key) or "").upper().lstrip("IS").removesuffix(".0")
+            for image in images.get(("S" if is_series else "I") + number, []):
                 n_matched += 1
                 if values.number(table, row, verdict) == _QC[name]:
                     image.failed_qc_in = table.path.name
@@ -218,7 +219,7 @@ def _coded_label(
 ) -> values.Label | None:
     if re.search("[A-Za-z]", values.text(table, row, column) or ""):
         return values.label(table, row, column)
-    if (code := values.number(table, row, column)) is None:
+    if (code := values.number(table, row, column)) is None or code == _NO_DIAGNOSIS_CODE:
         return None
     if code not in range(1, len(classes) + 1):
         raise table.error(row, column or 0, f"is not a diagnosis code from 1 to {len(classes)}")
