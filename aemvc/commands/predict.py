@@ -42,6 +42,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         )
     add("--top", type=int, default=5, help="how many regions to name (default: %(default)s)")
     add("--out", type=Path, help="also write the answers to this TSV file")
+    add(
+        "--config",
+        nargs="+",
+        default=[],
+        metavar="KEY=VALUE",
+        help="settings for scans, such as t1_orientation=LAS",
+    )
     add("--cores", type=int, default=2, help="for processing scans (default: %(default)s)")
 
 
@@ -113,7 +120,7 @@ def _from_tables(model: Model, mri: Path | None, pet: Path | None) -> tuple[Data
 
 
 def _subject_name(t1: Path) -> str:
-    return t1.resolve().name.lstrip(".").partition(".")[0]
+    return t1.absolute().name.lstrip(".").partition(".")[0]
 
 
 def _from_scans(model: Model, args: argparse.Namespace) -> tuple[Dataset, list[str]]:
@@ -131,10 +138,10 @@ def _from_scans(model: Model, args: argparse.Namespace) -> tuple[Dataset, list[s
             "pet": args.pet and args.pet.absolute(),
         }
         write_tsv(folder / "sheet.tsv", list(scans), [scans])
-        settings = model.provenance["settings"] | {"input": "sheet.tsv", "output": "results"}
-        (folder / "config.yaml").write_text(json.dumps(settings))
+        (folder / "config.yaml").write_text(json.dumps(model.provenance["settings"]))
         log.info("Measuring the regions of %s", args.t1)
         command = snakemake_command(["features", "--cores", str(args.cores), "--directory", name])
+        command += ["--config", *args.config, "input=sheet.tsv", "output=results"]
         run = subprocess.run(command, capture_output=True, text=True, check=False)
         status_path = folder / "results" / "status.tsv"
         status = read_tsv(status_path)[0] if status_path.exists() else {}

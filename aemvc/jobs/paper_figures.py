@@ -7,4 +7,5 @@ from aemvc.report.paper.figures import draw_paper
 
 
 def run(atlas: Path, out: Path) -> None:
-    draw_paper(out, Atlas.load(atlas))
+    """`atlas` is the status file in the atlas folder."""
+    draw_paper(out, Atlas.load(atlas.parent))

@@ -135,16 +135,15 @@ def obstacle(task: Task, protocol: Protocol) -> str | None:
 
 def check_covariates(people: Dataset, protocol: Protocol) -> None:
     """Refuse settings that need a covariate which these people lack."""
-    needs = dict.fromkeys(protocol.adjust, "adjust")
+    needs = [("adjust", name, people) for name in protocol.adjust]
     if protocol.harmonize:
-        needs[protocol.harmonize] = "harmonize"
+        needs.append(("harmonize", protocol.harmonize, people))
     if protocol.validation == "site":
-        needs["site"] = "validation"
-    for name, setting in needs.items():
-        values = people.covariates.get(name, np.full(len(people.subjects), ""))
-        unknown = people.subjects[is_unknown(values) & (people.labels != "")]
-        if len(unknown):
+        needs.append(("validation", "site", people.take(people.labels != "")))
+    for setting, name, among in needs:
+        values = among.covariates.get(name, np.full(len(among.subjects), ""))
+        if len(unknown := among.subjects[is_unknown(values)]):
             raise InputError(
-                f"The setting {setting} needs the {name} of every labelled person, and it is "
-                f"unknown for {len(unknown)}: {some(unknown)}."
+                f"The setting {setting} needs everybody's {name}, and it is unknown for "
+                f"{len(unknown)} of {len(values)}: {some(unknown)}."
             )

@@ -126,7 +126,7 @@ class AEMVC(ClassifierMixin, TransformerMixin, BaseEstimator):
         X = validate_data(
             self, X, reset=reset, ensure_min_samples=least, ensure_min_features=least, **checks
         )
-        self.n_mri_ = X.shape[1] // 2 if n_mri is None else n_mri
+        self.n_mri_: int = X.shape[1] // 2 if n_mri is None else n_mri
         if not 0 < self.n_mri_ < X.shape[1]:
             raise ValueError(f"n_mri is {n_mri}, but X has {X.shape[1]} columns for both views.")
         views = Views(X[:, : self.n_mri_], X[:, self.n_mri_ :])

@@ -22,7 +22,7 @@ from aemvc.learn.views import Views
 log = logging.getLogger(__name__)
 
 RATES = (0.1, 0.2, 0.3, 0.4, 0.5)
-FEATURE_COUNTS = (10, 20, 30, 40, 50, 60, 70, 80, 90)
+FEATURE_COUNTS = (10, 20, 30, 40, 50, 60, 70, 80)
 SIZES = (10, 20, 30, 40, 50, 60, 80, 100)
 MULTI_VIEW = (*RIVALS, "aemvc", "aemvc-plus")
 
@@ -43,33 +43,25 @@ class Experiment(NamedTuple):
 
 
 def experiments(people: Dataset, protocol: Protocol, kind: str, task_name: str) -> list[Experiment]:
+    """Those of one kind. Half of the second view is hidden unless the experiment says otherwise."""
+    half = replace(protocol, missing_rate=0.5)
+    paired = people.take(people.views.has_mri & people.views.has_pet)
+    swapped = replace(paired, views=Views(*paired.views[::-1]), columns=paired.columns[::-1])
+
     def one(
-        setting: object,
-        among: Dataset = people,
-        *,
-        clustering: bool = False,
-        needs_pet: bool = False,
-        **changes: Any,
+        setting: object, among: Dataset = people, *, clustering: bool = False, **changes: Any
     ) -> Experiment:
         task = make_task(among, task_name)
         reason = obstacle(task, protocol)
-        if needs_pet and reason:
+        if reason and (among is paired or among is swapped):
             reason = f"among people with both views, {reason}"
-        return Experiment(
-            kind,
-            setting,
-            task,
-            replace(protocol, **({"missing_rate": 0.5} | changes)),
-            clustering,
-            reason,
-        )
+        return Experiment(kind, setting, task, replace(half, **changes), clustering, reason)
 
-    paired = people.take(people.views.has_mri & people.views.has_pet)
     match kind:
         case "missing_rate":
-            methods, clustering = (*MULTI_VIEW, *YARDSTICKS), task_name in ("AD/MCI/CN", "all")
+            everything, clustering = (*MULTI_VIEW, *YARDSTICKS), task_name in ("AD/MCI/CN", "all")
             return [
-                one(rate, clustering=clustering, missing_rate=rate, methods=methods)
+                one(rate, clustering=clustering, missing_rate=rate, methods=everything)
                 for rate in RATES
             ]
         case "feature_count":
@@ -82,16 +74,16 @@ def experiments(people: Dataset, protocol: Protocol, kind: str, task_name: str) 
         case "representation_size":
             return [one(size, n_components=size, methods=("aemvc",)) for size in SIZES]
         case "missing_views":
-            swapped = replace(
-                paired, views=Views(*paired.views[::-1]), columns=paired.columns[::-1]
-            )
-            shared: dict[str, Any] = {"clustering": True, "methods": MULTI_VIEW}
-            return [
-                one("half of MRI", swapped, needs_pet=True, **shared),
-                one("all PET", people.take(people.views.has_mri), missing_rate=1.0, **shared),
-                one("all MRI", swapped, needs_pet=True, missing_rate=1.0, **shared),
+            cases = [
+                ("half of MRI", swapped, 0.5),
+                ("all PET", people.take(people.views.has_mri), 1.0),
+                ("all MRI", swapped, 1.0),
             ]
-    return [one("convergence"), one("alignment", paired, needs_pet=True)]
+            return [
+                one(name, among, clustering=True, missing_rate=rate, methods=MULTI_VIEW)
+                for name, among, rate in cases
+            ]
+    return [one("convergence"), one("alignment", paired)]
 
 
 def run_paper_part(people: Dataset, protocol: Protocol, part: Part) -> list[Results]:

@@ -35,7 +35,8 @@ def check_provenance(trained: Provenance, found: Provenance, source: object) -> 
         differences += [
             f"the {kind} {key} is {new.get(key)}, and the model's is {old.get(key)}"
             for key in sorted(old.keys() | new.keys())
-            if old.get(key) != new.get(key)
+            # The paths of a user's atlas may differ: its content is in the digest.
+            if old.get(key) != new.get(key) and not key.startswith("atlas_")
         ]
     if differences:
         raise InputError(

@@ -31,13 +31,12 @@ class Atlas(NamedTuple):
         if lacking := [path.name for path in paths if not path.is_file()]:
             raise InputError(f"{folder} is not the atlas folder of a run: it lacks {lacking[0]}.")
         template, labels = (nib.as_closest_canonical(nib.load(path)) for path in paths[:2])
-        inside = np.nonzero((template.get_fdata() > 0) | (labels.get_fdata() > 0))
+        inside = np.nonzero(template.get_fdata() > 0)
         box = tuple(slice(max(axis.min() - 2, 0), axis.max() + 3) for axis in inside)
         roi_of = {row["column"]: int(row["roi"]) for row in read_tsv(paths[2])}
-        cut = labels.slicer[box]
-        return cls(
-            template.get_fdata()[box], cut.get_fdata().round().astype(int), cut.affine, roi_of
-        )
+        brain, cut = template.get_fdata()[box], labels.slicer[box]
+        # Labels reach a little past the brain, to catch cortex after an imperfect registration.
+        return cls(brain, cut.get_fdata().round().astype(int) * (brain > 0), cut.affine, roi_of)
 
 
 def telling_slices(atlas: Atlas, features: Sequence[str], count: int = SLICES) -> list[int]:

@@ -157,8 +157,8 @@ def write(folder, **texts):
         ({}, ["--methods=svm"], "'svm' is not one of"),
         ({}, ["--missing-rate=50"], "missing_rate must lie from 0 to 1"),
         ({}, ["--missing-rate=nan"], "missing_rate must lie from 0 to 1"),
-        ({}, ["--adjust=age"], "needs the age of every labelled person"),
-        ({}, ["--validation=site"], "needs the site of every labelled person"),
+        ({}, ["--adjust=age"], "needs everybody's age"),
+        ({}, ["--validation=site"], "needs everybody's site"),
     ],
 )
 def test_bad_input_is_refused_before_anything_is_written(

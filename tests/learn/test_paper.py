@@ -94,7 +94,7 @@ def test_the_jobs_write_every_file_for_a_cohort_without_pet(tmp_path, atlas_fold
             **paths, settings=settings, part=str(part), out=tmp_path / f"{part}.npz"
         )
     paper_tables.run(**paths, settings=settings, parts=tmp_path, out=tmp_path)
-    paper_figures.run(atlas=atlas_folder, out=tmp_path)
+    paper_figures.run(atlas=atlas_folder / "status.json", out=tmp_path)
     assert note in " ".join(json.loads((tmp_path / "summary.json").read_text())["notes"])
     assert all((tmp_path / f"{name}.pdf").is_file() for name in PAPER_OUTPUTS)
     assert not read_tsv(tmp_path / "table3_mri_missing.tsv")

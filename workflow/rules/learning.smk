@@ -5,11 +5,13 @@ from aemvc.learn.protocol import TASKS, Protocol
 LEARNING_REVISION = 1
 PREPARATION_KEYS = ("n_features", "adjust", "harmonize", "validation")
 VALIDATION_KEYS = (*PREPARATION_KEYS, "folds", "seed", "fill")
+SCORING_KEYS = (*VALIDATION_KEYS, "methods", "missing_rate")
 
 COHORT_TABLES = {
-    "mri": OUT / "features" / "mri.tsv",
-    "pet": OUT / "features" / "pet.tsv",
-    "cohort": OUT / "cohort.tsv",
+    "mri": rules.feature_tables.output.mri,
+    "pet": rules.feature_tables.output.pet,
+    "cohort": RUN.sheet,
+    "current": [rules.cohort.output.status, rules.feature_tables.output.status],
 }
 DIAGNOSIS_DIR = OUT / "diagnosis"
 DIAGNOSIS_PARTS = OUT / "work" / "diagnosis"
@@ -31,7 +33,7 @@ def cohort_thousands(input):
 
 def learning_mem_mb(wildcards, input, attempt):
     """Kernel matrices grow with the square of the cohort."""
-    return int(attempt * (1000 + 120 * cohort_thousands(input) ** 2))
+    return int(2 ** (attempt - 1) * (1000 + 120 * cohort_thousands(input) ** 2))
 
 
 def learning_runtime(fits):
@@ -39,7 +41,7 @@ def learning_runtime(fits):
 
     def minutes(wildcards, input, attempt):
         size = cohort_thousands(input)
-        return int(attempt * (10 + fits * (0.1 + 0.2 * size**2 + 0.1 * size**3)))
+        return int(2 ** (attempt - 1) * (10 + fits * (0.1 + 0.2 * size**2 + 0.1 * size**3)))
 
     return minutes
 
@@ -48,13 +50,14 @@ rule select_features:
     """Rank each view's regions by chi-square, for every task."""
     input:
         **COHORT_TABLES,
+        settings=recorded("select_features", *PREPARATION_KEYS, revision=LEARNING_REVISION),
     output:
         DIAGNOSIS_DIR / "selection.tsv",
     log:
         OUT / "logs" / "select_features.log",
     resources:
-        mem_mb=lambda wildcards, attempt: 1000 * attempt,
-        runtime=10,
+        mem_mb=growing(1000),
+        runtime=growing(10),
     params:
         settings=settings(*PREPARATION_KEYS, revision=LEARNING_REVISION),
     shell:
@@ -66,6 +69,7 @@ rule cross_validate:
     """Score every method on a few repeats, or label shuffles, of one task."""
     input:
         **COHORT_TABLES,
+        settings=recorded("cross_validate", *SCORING_KEYS, revision=LEARNING_REVISION),
     output:
         DIAGNOSIS_PARTS / "{part}.npz",
     log:
@@ -74,7 +78,7 @@ rule cross_validate:
         mem_mb=learning_mem_mb,
         runtime=learning_runtime(10 * config["folds"]),
     params:
-        settings=settings(*VALIDATION_KEYS, "methods", "missing_rate", revision=LEARNING_REVISION),
+        settings=settings(*SCORING_KEYS, revision=LEARNING_REVISION),
     shell:
         "{PYTHON:q} -m aemvc.jobs cross_validate --mri={input.mri:q} --pet={input.pet:q}"
         " --cohort={input.cohort:q} --settings={params.settings:q} --part={wildcards.part:q}"
@@ -85,7 +89,8 @@ rule fit_model:
     """Fit aemvc-plus on all labelled people, for `aemvc predict`."""
     input:
         **COHORT_TABLES,
-        provenance=OUT / "features" / "provenance.json",
+        provenance=rules.feature_tables.output.provenance,
+        settings=recorded("fit_model", *PREPARATION_KEYS, "seed", revision=LEARNING_REVISION),
     output:
         DIAGNOSIS_DIR / "model.npz",
     log:
@@ -109,18 +114,17 @@ rule diagnosis_tables:
             DIAGNOSIS_PARTS / f"{part}.npz"
             for part in diagnosis_parts(TASKS, Protocol.from_settings(config))
         ],
+        settings=recorded("diagnosis_tables", *SCORING_KEYS, "repeats", "permutations"),
     output:
         DIAGNOSIS_SUMMARIES,
     log:
         OUT / "logs" / "diagnosis_tables.log",
     resources:
         mem_mb=learning_mem_mb,
-        runtime=30,
+        runtime=growing(30),
     params:
-        settings=settings(*VALIDATION_KEYS, "methods", "missing_rate", "repeats", "permutations"),
-        parts=lambda wildcards: DIAGNOSIS_PARTS,
-        out=lambda wildcards: DIAGNOSIS_DIR,
+        settings=settings(*SCORING_KEYS, "repeats", "permutations"),
     shell:
         "{PYTHON:q} -m aemvc.jobs diagnosis_tables --mri={input.mri:q} --pet={input.pet:q}"
         " --cohort={input.cohort:q} --settings={params.settings:q} --model={input.model:q}"
-        " --parts={params.parts:q} --out={params.out:q} 2> {log:q}"
+        " --parts={DIAGNOSIS_PARTS:q} --out={DIAGNOSIS_DIR:q} 2> {log:q}"

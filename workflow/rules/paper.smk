@@ -9,6 +9,7 @@ rule paper_experiment:
     """Run a few repeats of one of the paper's experiments."""
     input:
         **COHORT_TABLES,
+        settings=recorded("paper_experiment", *VALIDATION_KEYS, revision=LEARNING_REVISION),
     output:
         PAPER_PARTS / "{part}.npz",
     log:
@@ -28,11 +29,12 @@ rule paper_tables:
     """Gather one table for each table and figure of the paper."""
     input:
         **COHORT_TABLES,
-        provenance=OUT / "features" / "provenance.json",
+        provenance=rules.feature_tables.output.provenance,
         parts=[
             PAPER_PARTS / f"{part}.npz"
             for part in paper_parts(TASKS, Protocol(repeats=config["paper_repeats"]))
         ],
+        settings=recorded("paper_tables", *VALIDATION_KEYS, repeats=config["paper_repeats"]),
     output:
         [PAPER_DIR / f"{name}.tsv" for name in PAPER_OUTPUTS],
         PAPER_DIR / "summary.json",
@@ -40,22 +42,20 @@ rule paper_tables:
         OUT / "logs" / "paper_tables.log",
     resources:
         mem_mb=learning_mem_mb,
-        runtime=30,
+        runtime=growing(30),
     params:
         settings=settings(*VALIDATION_KEYS, repeats=config["paper_repeats"]),
-        parts=lambda wildcards: PAPER_PARTS,
-        out=lambda wildcards: PAPER_DIR,
     shell:
         "{PYTHON:q} -m aemvc.jobs paper_tables --mri={input.mri:q} --pet={input.pet:q}"
-        " --cohort={input.cohort:q} --settings={params.settings:q} --parts={params.parts:q}"
-        " --out={params.out:q} 2> {log:q}"
+        " --cohort={input.cohort:q} --settings={params.settings:q} --parts={PAPER_PARTS:q}"
+        " --out={PAPER_DIR:q} 2> {log:q}"
 
 
 rule paper_figures:
     """Draw each of those tables."""
     input:
         rules.paper_tables.output,
-        [OUT / "atlas" / name for name in ("template.nii.gz", "labels.nii.gz", "rois.tsv")],
+        atlas=ATLAS,
     output:
         [
             PAPER_DIR / f"{name}.{suffix}"
@@ -65,13 +65,10 @@ rule paper_figures:
     log:
         OUT / "logs" / "paper_figures.log",
     resources:
-        mem_mb=lambda wildcards, attempt: 1000 * attempt,
-        runtime=10,
-    params:
-        atlas=lambda wildcards: OUT / "atlas",
-        out=lambda wildcards: PAPER_DIR,
+        mem_mb=growing(1000),
+        runtime=growing(10),
     shell:
-        "{PYTHON:q} -m aemvc.jobs paper_figures --atlas={params.atlas:q} --out={params.out:q}"
+        "{PYTHON:q} -m aemvc.jobs paper_figures --atlas={input.atlas:q} --out={PAPER_DIR:q}"
         " 2> {log:q}"
 
 

@@ -92,7 +92,7 @@ class IMVWL(BaseEstimator):
         self.predictor_ = left @ rotated @ right.T
 
         curvature = self.predictor_.T @ gram @ self.predictor_
-        step = 1 / max(np.linalg.norm(curvature, 2), 1e-12)
+        step = 1 / (np.linalg.norm(curvature, 2) + 1e-12)
         gradient = curvature @ self.correlations_ - self.predictor_.T @ pull
         u, values, vt = np.linalg.svd(self.correlations_ - step * gradient)
         self.correlations_ = u * np.maximum(values - step * self.beta / 2, 0) @ vt

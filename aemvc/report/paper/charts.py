@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
@@ -115,7 +116,7 @@ def curves(axes: Axes, rows: Rows, setting: str, score: str, xlabel: str) -> Non
 
 def shared_legend(canvas: Figure) -> None:
     """One legend under the figure, with each label once."""
-    entries = {}
+    entries: dict[str, Artist] = {}
     for axes in canvas.axes:
         handles, labels = axes.get_legend_handles_labels()
         entries |= dict(zip(labels, handles, strict=True))

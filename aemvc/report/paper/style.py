@@ -6,6 +6,7 @@ import textwrap
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import matplotlib as mpl
 import numpy as np
@@ -41,9 +42,9 @@ NAMES = {
     "mri-only": "MRI only",
     "pet-only": "PET only",
     "impute-logistic": "Impute + logistic",
-    "complete": "Nothing hidden",
+    "complete": "True PET kernel",
 }
-STYLE = {
+STYLE: dict[Any, Any] = {
     "font.size": 7.5,
     "axes.titlesize": 8,
     "figure.titlesize": 9,
