@@ -8,3 +8,14 @@ nolock: true
 scheduler: greedy
 quiet: [rules, host]
 show-failed-logs: true
+
+# On a cluster, one submission takes a subject through all these rules. A local run ignores this.
+groups:
+  simulate_person: subject
+  intake_t1: subject
+  strip_skull_and_correct_acpc: subject
+  correct_bias: subject
+  register_segment_and_label: subject
+  intake_pet: subject
+  align_and_measure_pet: subject
+  summarise_subject: subject

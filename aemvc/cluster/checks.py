@@ -1,0 +1,59 @@
+"""Faults that would make a cluster run hang or misread a name, found before any job is queued."""
+
+import logging
+import re
+import shutil
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+
+from aemvc.cohort.wording import some
+from aemvc.errors import InputError
+
+
+def check_names(subjects: Iterable[str], arguments: Iterable[object]) -> None:
+    """Refuse text that Snakemake cannot carry to a node: it quotes for Python, not for a shell.
+
+    `arguments` are the settings and paths that it puts on a job's command line.
+    """
+    if unsafe := [subject for subject in subjects if re.search("[,'\"]", subject)]:
+        raise InputError(
+            f"On a cluster, a subject's id may hold no comma or quote. Rename {some(unsafe)}."
+        )
+    for text in map(str, arguments):
+        if not _reaches_a_shell_unchanged(text):
+            raise InputError(
+                f"Snakemake cannot pass this to a cluster job: {text}. Drop its quotes and "
+                "backslashes, or move the setting to config.yaml."
+            )
+    if re.search(r"[$`'\"\\%]", str(Path.cwd())):
+        raise InputError(
+            f"On a cluster, run from a folder without any of $ ` ' \" \\ % in its path, "
+            f"not from {Path.cwd()}."
+        )
+    if re.search(r"[^\w@%+=:,./-]", sys.executable):
+        raise InputError(
+            "On a cluster, install aemvc in a folder without spaces or shell characters in its "
+            f"path, not in {sys.prefix}."
+        )
+
+
+def check_slurm(account: str) -> None:
+    """The executor meets these faults in a thread whose errors it drops, and then waits forever."""
+    if not shutil.which("sbatch"):
+        raise InputError("There is no sbatch here. Run this on the cluster's login node.")
+
+    from snakemake_executor_plugin_slurm.accounts import test_account
+    from snakemake_interface_common.exceptions import WorkflowError
+
+    try:
+        if account:
+            test_account(account, logging.getLogger(__name__))
+    except WorkflowError as error:
+        raise InputError(str(error)) from error
+
+
+def _reaches_a_shell_unchanged(text: str) -> bool:
+    quoted = repr(text)
+    expanded = quoted.startswith('"') and re.search("[$`]", text)
+    return quoted[1:-1] == text and not expanded
