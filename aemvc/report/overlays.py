@@ -108,7 +108,7 @@ class Painter:
         self._brightest = cache(lambda name: head.brightest(getattr(head, name)))
 
     def mask(self, cut: Cut) -> np.ndarray:
-        return self._outlined(self.t1(cut), cut, self.head.mask, colours.MASK)
+        return self._outlined(self.t1(cut), cut, self.head.mask, colours.MASK, bold=True)
 
     def tissues(self, cut: Cut) -> np.ndarray:
         assert self.head.grey is not None and self.head.white is not None
@@ -136,7 +136,7 @@ class Painter:
     def acpc(self, cut: Cut) -> Image.Image:
         """The T1 with the frame's axes, which leave a gap where they would hide the commissures."""
         image = captioned(self.t1(cut), cut)
-        draw = ImageDraw.Draw(image, "RGBA")
+        draw = ImageDraw.Draw(image)
         ac, pc = (cut.pixel(point) for point in self.head.commissures_mm)
         gap = cut.size[0] / 16
         (left, right), (top, bottom) = (sorted(pair) for pair in zip(ac, pc, strict=True))
@@ -146,11 +146,11 @@ class Painter:
             ((ac[0], 5), (ac[0], top - gap)),
             ((ac[0], bottom + gap), (ac[0], image.height - 5)),
         ):
-            draw.line([start, end], (*colours.LANDMARK, 150))
+            draw.line([start, end], colours.LANDMARK)
         for name, (x, y) in [("AC", ac), ("PC", pc)][: 1 if cut.axis == CORONAL else 2]:
             radius = gap / 3
-            draw.ellipse([x - radius, y - radius, x + radius, y + radius], None, colours.LANDMARK)
-            write(image, (x + radius, y - radius), name, "ld", fill=f"rgb{colours.LANDMARK}")
+            draw.circle((x, y), radius, None, colours.LANDMARK, width=2)
+            write(image, (x + radius, y - radius), name, "ld")
         return image
 
     def _t1(self, cut: Cut) -> np.ndarray:
@@ -168,12 +168,19 @@ class Painter:
         return shown
 
     def _outlined(
-        self, picture: np.ndarray, cut: Cut, share: Volume, colour: colours.Colour
+        self,
+        picture: np.ndarray,
+        cut: Cut,
+        share: Volume,
+        colour: colours.Colour,
+        bold: bool = False,
     ) -> np.ndarray:
         inside = cut.of(share) > 0.5
         edge = np.zeros_like(inside)
         edge[1:] = inside[1:] != inside[:-1]
         edge[:, 1:] |= inside[:, 1:] != inside[:, :-1]
+        if bold:
+            edge |= np.roll(edge, -1, axis=0) | np.roll(edge, -1, axis=1)
         picture = picture.copy()
         picture[edge & self._shown(cut)] = colour
         return picture

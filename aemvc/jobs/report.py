@@ -1,0 +1,22 @@
+"""The cohort page and every subject's page, in one job."""
+
+from pathlib import Path
+
+from aemvc.cohort.selection import _read_exclusions
+from aemvc.jobs.outcome import read_outcome
+from aemvc.report.cohort import Cohort
+from aemvc.report.diagnosis import Diagnosis
+from aemvc.report.pages import write_report
+
+
+def run(results: Path, with_diagnosis: bool, out: Path) -> None:
+    """`out` is the cohort page. Its folder receives everything else."""
+    cohort = Cohort(results)
+    listed = cohort.run["settings"]["exclusions"]
+    write_report(
+        out.parent,
+        cohort,
+        Diagnosis(results / "diagnosis") if with_diagnosis else None,
+        records_of=lambda subject: read_outcome(results / "subjects", subject.person).records,
+        exclusions=_read_exclusions(Path(listed)) if listed else [],
+    )

@@ -1,0 +1,179 @@
+"""The methods text, from the records of what ran, and the sources that it cites."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from aemvc.learn.protocol import YARDSTICKS
+from aemvc.report.cohort import USABLE, Cohort
+from aemvc.report.diagnosis import Diagnosis
+from aemvc.report.paper.style import display_name
+
+SOURCES = {
+    "liu": "Liu Y, Fan L, Zhang C, Zhou T, Xiao Z, Geng L, Shen D (2021). Incomplete multi-modal "
+    "representation learning for Alzheimer's disease diagnosis. Medical Image Analysis 69, 101953.",
+    "snakemake": "Mölder F, et al. (2021). Sustainable data analysis with Snakemake. "
+    "F1000Research 10, 33.",
+    "deepbet": "Fisch L, et al. (2024). deepbet: Fast brain extraction of T1-weighted MRI using "
+    "Convolutional Neural Networks. Computers in Biology and Medicine 179, 108845.",
+    "n4": "Tustison NJ, et al. (2010). N4ITK: Improved N3 bias correction. "
+    "IEEE Transactions on Medical Imaging 29, 1310-1320.",
+    "syn": "Avants BB, Epstein CL, Grossman M, Gee JC (2008). Symmetric diffeomorphic image "
+    "registration with cross-correlation: evaluating automated labeling of elderly and "
+    "neurodegenerative brain. Medical Image Analysis 12. doi:10.1016/j.media.2007.06.004",
+    "icbm": "Fonov VS, et al. (2011). Unbiased average age-appropriate atlases for pediatric "
+    "studies. NeuroImage 54, 313-327.",
+    "kabani": "Kabani NJ, MacDonald DJ, Holmes CJ, Evans AC (1998). 3D anatomical atlas of the "
+    "human brain. NeuroImage 7, P-0717.",
+    "desikan": "Desikan RS, et al. (2006). An automated labeling system for subdividing the human "
+    "cerebral cortex on MRI scans into gyral based regions of interest. NeuroImage 31, 968-980.",
+    "destrieux": "Destrieux C, Fischl B, Dale A, Halgren E (2010). Automatic parcellation of human "
+    "cortical gyri and sulci using standard anatomical nomenclature. NeuroImage 53, 1-15.",
+    "harvard_oxford": "Frazier JA, et al. (2005). Structural brain magnetic resonance imaging of "
+    "limbic and thalamic volumes in pediatric bipolar disorder. "
+    "American Journal of Psychiatry 162, 1256-1265.",
+    "combat": "Johnson WE, Li C, Rabinovic A (2007). Adjusting batch effects in microarray "
+    "expression data using empirical Bayes methods. Biostatistics 8, 118-127.",
+    "intervals": "Nadeau C, Bengio Y (2003). Inference for the generalization error. "
+    "Machine Learning 52, 239-281.",
+}
+REFERENCE_REGIONS = {"pons": "pons", "cerebellum": "cerebellum", "brain": "whole brain"}
+
+
+@dataclass
+class Methods:
+    """Paragraphs, and the references in the order in which they are cited."""
+
+    paragraphs: list[str] = field(default_factory=list)
+    references: list[str] = field(default_factory=list)
+
+    def cite(self, key: str) -> str:
+        if SOURCES[key] not in self.references:
+            self.references.append(SOURCES[key])
+        return f"[{self.references.index(SOURCES[key]) + 1}]"
+
+
+def describe_methods(cohort: Cohort, diagnosis: Diagnosis | None, versions: set[str]) -> Methods:
+    """`versions` are those of aemvc that the subjects' stages record."""
+    methods = Methods()
+    subjects = cohort.subjects.values()
+    parts = [_people(methods, cohort, versions)]
+    if any(subject.usable for subject in subjects):
+        parts.append(_mri(methods, cohort))
+    if any(subject.status["pet"] in USABLE for subject in subjects):
+        parts.append(_pet(cohort))
+    if diagnosis and diagnosis.tasks:
+        parts.append(_learning(methods, diagnosis))
+    methods.paragraphs = [" ".join(part) for part in parts]
+    return methods
+
+
+def _people(methods: Methods, cohort: Cohort, versions: set[str]) -> Iterator[str]:
+    mri, pet = (Counter(s.status[v] for s in cohort.subjects.values()) for v in ("mri", "pet"))
+    ran = cohort.run["versions"]
+    if cohort.simulated:
+        yield "All people and scans are simulated."
+    yield (
+        f"Scans were processed with aemvc {_listed(sorted(versions or {ran['aemvc']}))}, a "
+        f"Snakemake {methods.cite('snakemake')} pipeline that follows Liu et al. "
+        f"{methods.cite('liu')}. Of {mri.total():,} people, {mri['excluded']:,} were excluded and "
+        f"{mri['failed']:,} failed processing or automatic quality control. That left "
+        f"{mri['ok'] + mri['flagged']:,} with a T1-weighted MRI, of whom "
+        f"{pet['ok'] + pet['flagged']:,} had a usable FDG-PET."
+    )
+    if mri["flagged"] or pet["flagged"]:
+        yield f"Flagged scans ({mri['flagged']:,} MRI, {pet['flagged']:,} PET) were kept."
+
+
+def _mri(methods: Methods, cohort: Cohort) -> Iterator[str]:
+    settings, cite = cohort.provenance["settings"], methods.cite
+    yield (
+        f"Each T1 was skull-stripped with the 2 mm network of deepbet {cite('deepbet')}, aligned "
+        "to the AC-PC line from template landmarks, and corrected for intensity bias with N4 "
+        f"{cite('n4')} from antspyx. The ICBM152 2009a symmetric template {cite('icbm')} was "
+        "registered to it"
+    )
+    if settings["registration"] == "ants":
+        yield f"with ANTs SyN {cite('syn')}."
+    else:
+        yield "by greedy deformable registration on local normalised cross-correlation."
+    yield "A prior-guided partial-volume model gave each voxel's shares of fluid, grey and white"
+    yield f"matter. The warp projected {len(cohort.atlas_regions):,} regions"
+    if settings["atlas_template"]:
+        yield "of a user-supplied atlas, whose template had been registered to the ICBM152."
+    else:
+        yield (
+            f"that leave out the cerebellum and are named after those of Kabani et al. "
+            f"{cite('kabani')}. They are not that atlas: they derive from the Desikan-Killiany "
+            f"{cite('desikan')}, Destrieux {cite('destrieux')} and Harvard-Oxford "
+            f"{cite('harvard_oxford')} atlases."
+        )
+    yield (
+        "Each region's grey matter volume was divided by the intracranial volume, which was "
+        "measured from the skull's outer table, or from the registered template in a scan that "
+        "showed no skull."
+    )
+
+
+def _pet(cohort: Cohort) -> Iterator[str]:
+    settings = cohort.provenance["settings"]
+    used = [s for s in cohort.subjects.values() if s.status["pet"] in USABLE]
+    yield "Where a PET had several frames, they were realigned and averaged."
+    if smoothed := sum(float(s.given("pet_smoothing_mm") or 0) > 0 for s in used):
+        yield f"To match resolutions, {smoothed:,} of {len(used):,} were smoothed."
+    article = "an" if settings["pet_alignment"] == "affine" else "a"
+    yield (
+        f"Each PET was aligned to the tissue maps of its own T1 by {article} "
+        f"{settings['pet_alignment']} transform and averaged within each region,"
+    )
+    if region := REFERENCE_REGIONS.get(settings["pet_reference"]):
+        yield f"and the means were divided by that of the {region}."
+    else:
+        yield "with no reference region."
+    yield "No partial-volume correction was applied to the PET."
+
+
+def _learning(methods: Methods, diagnosis: Diagnosis) -> Iterator[str]:
+    protocol = diagnosis.protocol
+    compared, yardsticks = (
+        [display_name(name) for name in protocol["methods"] if (name in YARDSTICKS) == wanted]
+        for wanted in (False, True)
+    )
+    folds = sorted({int(task.metrics(task.lead)["folds"]) for task in diagnosis.tasks})
+    design = f"stratified {_listed([f'{count}-' for count in folds], 'or')}fold"
+    yield (
+        f"{_listed(compared or yardsticks)} {'were' if (compared or yardsticks)[1:] else 'was'} "
+        f"scored on {_listed([task.name for task in diagnosis.tasks])} "
+        f"by {'leave-one-site-out' if protocol['validation'] == 'site' else design} "
+        f"cross-validation (repeats: {protocol['repeats']}; seed: {protocol['seed']})."
+    )
+    if compared and yardsticks:
+        yield f"The yardsticks, on the same folds, were: {_listed(yardsticks)}."
+    if "aemvc" in protocol["methods"]:
+        yield (
+            f"AEMVC {methods.cite('liu')} completes the kernel of the incomplete modality with the "
+            "help of an auto-encoder, joins the two by kernel CCA, and classifies with an SVM."
+        )
+    if "aemvc-plus" in protocol["methods"]:
+        yield (
+            f"AEMVC-plus is not part of {methods.cite('liu')}: it is a calibrated mixture of "
+            "kernel classifiers, which chooses among regions by its own inner validation."
+        )
+    if protocol["missing_rate"]:
+        yield f"In each repeat {protocol['missing_rate']:.0%} of the PETs were hidden at random."
+    if protocol["adjust"]:
+        yield f"The effects of {_listed(protocol['adjust'])} were regressed out."
+    if protocol["harmonize"]:
+        batch = protocol["harmonize"].replace("_", " ")
+        yield f"Features were harmonised over {batch} with ComBat {methods.cite('combat')}."
+    yield (
+        f"A chi-square ranking kept up to {protocol['n_features']} regions of each modality. "
+        "All preparation and selection was fitted within the training folds. The 95% intervals "
+        f"allow for the overlap of training sets {methods.cite('intervals')}."
+    )
+    if protocol["permutations"]:
+        yield f"Scores were tested against {protocol['permutations']:,} shuffles of the labels."
+
+
+def _listed(names: list[str], word: str = "and") -> str:
+    return f"{', '.join(names[:-1])} {word} {names[-1]}" if names[1:] else names[0]
