@@ -23,6 +23,7 @@ include: "workflow/rules/pet.smk"
 include: "workflow/rules/features.smk"
 include: "workflow/rules/learning.smk"
 include: "workflow/rules/paper.smk"
+include: "workflow/rules/report.smk"
 include: "workflow/rules/messages.smk"
 
 
@@ -32,3 +33,4 @@ rule all:
     input:
         rules.features.input,
         DIAGNOSIS,
+        REPORT,

@@ -1,6 +1,7 @@
 """The `aemvc` command."""
 
 import argparse
+import io
 import logging
 import sys
 from importlib import import_module
@@ -35,6 +36,8 @@ def main(argv: list[str] | None = None) -> int:
     if name == "run":
         return command.main(argv[1:])
     command.add_arguments(parsers[name])
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     logging.basicConfig(format="%(message)s")
     logging.getLogger("aemvc").setLevel(logging.INFO)
     try:

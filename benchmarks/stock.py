@@ -34,7 +34,10 @@ def process(template, t1_path, out):
 
 def main(atlas, t1_path, out, pet_path=None):
     out.mkdir(parents=True, exist_ok=True)
-    pet = None
+    pet, features = None, out / "features.tsv"
+    if not pet_path and features.exists():
+        if features.stat().st_mtime > (atlas / "labels.nii.gz").stat().st_mtime:
+            return
     if pet_path or not (out / "inverse_warp.nii.gz").exists():
         template = ants.image_read(str(atlas / "template.nii.gz"))
         brain = process(template, t1_path, out)
@@ -61,7 +64,7 @@ def main(atlas, t1_path, out, pet_path=None):
         row["gm_mm3"] = float(grey_voxels[roi] * np.prod(mask.spacing))
         row["gm_per_icv"] = float(grey_voxels[roi] / mask.sum())
         row["pet_mean"] = None if pet is None else float(pet_sums[roi] / voxels[roi])
-    write_tsv(out / "features.tsv", list(rows[0]), rows)
+    write_tsv(features, list(rows[0]), rows)
 
 
 if __name__ == "__main__":

@@ -66,7 +66,7 @@ def exclude_listed(people: list[Person], path: Path, notes: list[str]) -> list[P
     by_subject = {person.subject: person for person in people}
     lookalikes = {_loosely(subject): subject for subject in by_subject}
     unknown = []
-    for subject, what, reason in _read_exclusions(path):
+    for subject, what, reason in read_exclusions(path):
         if subject in by_subject:
             by_subject[subject] = _excluded(by_subject[subject], what, reason)
         elif lookalike := lookalikes.get(_loosely(subject)):
@@ -80,7 +80,7 @@ def exclude_listed(people: list[Person], path: Path, notes: list[str]) -> list[P
     return list(by_subject.values())
 
 
-def _read_exclusions(path: Path) -> list[tuple[str, Exclusion, str]]:
+def read_exclusions(path: Path) -> list[tuple[str, Exclusion, str]]:
     if path.is_file() and not path.read_bytes().strip():
         return []
     table = read_table(path, header_has=SUBJECT_COLUMNS)

@@ -9,8 +9,11 @@ from aemvc.imaging.volume import bounding_box, grown, spread
 
 PRIOR_SIGMA_MM = 1.2
 TONE_SPREAD = 0.3
-CORTEX_REACH_MM = 4
+CORTEX_REACH_MM = 3
 VENTRICLE_REACH_MM = 6
+ROOT_TONE = 2.35
+PLEXUS_LIKELIHOOD = 0.25
+ROOT_STEPS = 3
 MIN_GREY = 0.05
 DEEP = (Part.NUCLEUS, Part.LIMBIC)
 
@@ -36,6 +39,9 @@ def fit_regions(
     rim = grown(deep == Part.VENTRICLE, 1)
     cortex = _filled(projected * (part == Part.CORTEX), CORTEX_REACH_MM)
     own_cortex = free & (tissues.grey > MIN_GREY) & (cortex > 0) & ~rim
+    # Cortex takes the label of the white matter under it, so that no label jumps a sulcus.
+    rooted = _filled(cortex * (tissues.tone > ROOT_TONE), ROOT_STEPS, tissues.grey > 0.5)
+    np.copyto(cortex, rooted, where=rooted > 0)
     np.copyto(labels, cortex, where=own_cortex)
     white = _filled(projected * (part == Part.WHITE), 2 * CORTEX_REACH_MM)
     np.copyto(labels, white, where=free & ~own_cortex & (tissue >= 0.5))
@@ -57,7 +63,7 @@ def _deep_labels(
     best = blurred((part == Part.WHITE) | (unnamed & (parts >= Part.BRAINSTEM)), PRIOR_SIGMA_MM)
     best *= likelihood(np.minimum(tone, 3), 3)
     cortex = blurred(part == Part.CORTEX, PRIOR_SIGMA_MM) * likelihood(np.maximum(tone, 2), 2)
-    fluid = blurred(part == Part.VENTRICLE, PRIOR_SIGMA_MM) * 0.1
+    fluid = blurred(part == Part.VENTRICLE, PRIOR_SIGMA_MM) * PLEXUS_LIKELIHOOD
     best = np.maximum(np.maximum(best, cortex), np.maximum(fluid, 0.003))
     labels = np.zeros_like(projected)
     for roi in np.flatnonzero(np.isin(part_of, DEEP)):

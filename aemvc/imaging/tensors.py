@@ -23,8 +23,13 @@ def choose_device(setting: str) -> str:
 
 def filtered(channels: Tensor, bands: Sequence[Tensor]) -> Tensor:
     """A separable filter on (channel, x, y, z), as one matrix product per axis."""
-    channels = bands[1] @ (channels @ bands[2].T)
-    return (bands[0] @ channels.flatten(2)).unflatten(2, channels.shape[2:])
+    first, second, third = bands
+    if first.shape[0] > first.shape[1]:
+        # When enlarging, the costly last axis goes last, as one plain product.
+        channels = (first @ channels.flatten(2)).unflatten(2, channels.shape[2:])
+        return (second @ channels) @ third.T
+    channels = second @ (channels @ third.T)
+    return (first @ channels.flatten(2)).unflatten(2, channels.shape[2:])
 
 
 def gaussian_band(rows: int, columns: int, sigma: float) -> Tensor:

@@ -14,13 +14,14 @@ from aemvc.imaging.tensors import blurred
 from aemvc.imaging.volume import Volume, enlarged, grown
 
 CSF, GREY, WHITE = 1, 2, 3
-DENOISE_MM = 0.45
-WHITE_FIELD_MM = 10
-GREY_FIELD_MM = 16
-RAMP = 0.7
-OUTER_EDGE = 0.5
-INNER_EDGE = 0.5
-CORTEX_REACH = 5
+DENOISE_MM = 0.35
+WHITE_FIELD_MM = 8
+GREY_FIELD_MM = 14
+RAMP = 0.6
+OUTER_EDGE = 0.56
+INNER_EDGE = 0.46
+CORTEX_REACH = 4
+SURE_CORTEX = 0.85
 MODE_WIDTH = 0.3
 MIN_CONTRAST = 0.08
 
@@ -94,5 +95,6 @@ def _attached(tissue: np.ndarray, white: np.ndarray, atlas: Atlas) -> np.ndarray
     """Tissue that white matter reaches without crossing fluid. Dura and vessels lie beyond it."""
     parts = atlas.parts.data
     core = white | ((parts >= Part.WHITE) & (atlas.grey.data + atlas.white.data > 0.9))
+    core |= atlas.grey.data > SURE_CORTEX
     levels = (tissue * 255).astype(np.uint8)
     return grown(levels * core, CORTEX_REACH, levels) / np.float32(255)

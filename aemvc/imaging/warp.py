@@ -18,10 +18,11 @@ class Level(NamedTuple):
     steps: int
 
 
-LEVELS = (Level(6, 40), Level(3, 40), Level(2, 15))
-WINDOW_VOXELS = 5
-UPDATE_SIGMA_VOXELS = 1.73
-FIELD_SIGMA_VOXELS = 0.6
+LEVELS = (Level(6, 30), Level(4, 30), Level(2.8, 25), Level(2, 15), Level(1.4, 10))
+VOXELS_PER_KNOT = 2
+UPDATE_SIGMA_VOXELS = 1.5
+# The share of each knot that passes to each neighbour after a step.
+STIFFNESS = 0.03
 STEP_VOXELS = 0.8
 EPS = 1e-6
 
@@ -68,7 +69,7 @@ def register(
     field = torch.zeros(3, 2, 2, 2, device=device)
     for level in levels:
         shape = tuple(np.rint(extent_mm / level.voxel_mm).astype(int))
-        field = _optimise(resize(fixed, shape), resize(moving, shape), resize(field, shape), level)
+        field = _optimise(resize(fixed, shape), resize(moving, shape), field, level.steps)
     unit = (resize(field, brain.shape) + unit_grid(brain.shape, device)).cpu()
     half = np.array(brain.shape) / 2
     unit_to_index = np.vstack([np.column_stack([np.diag(half), half - 0.5]), [0, 0, 0, 1]])
@@ -76,40 +77,63 @@ def register(
     return Warp(brain, (unit.movedim(0, -1) @ matrix[:3, :3].T + matrix[:3, 3]).numpy())
 
 
-def _optimise(fixed: Tensor, moving: Tensor, field: Tensor, level: Level) -> Tensor:
-    """Improve a displacement field, whose unit is half the grid's extent along each axis."""
+def _optimise(fixed: Tensor, moving: Tensor, field: Tensor, steps: int) -> Tensor:
+    """Improve a displacement field, whose unit is half the grid's extent along each axis.
+
+    Updates are smooth, so the field is kept on a coarser grid of knots than the images.
+    """
     shape, device = fixed.shape[1:], fixed.device
-    window = [_box_band(size).to(device) for size in shape]
-    fluid = [gaussian_band(size, size, UPDATE_SIGMA_VOXELS).to(device) for size in shape]
-    elastic = [gaussian_band(size, size, FIELD_SIGMA_VOXELS).to(device) for size in shape]
-    identity = unit_grid(shape, device)
+    knots = [round(size / VOXELS_PER_KNOT) for size in shape]
+    sizes = list(zip(shape, knots, strict=True))
+    to_knots = [gaussian_band(k, n, UPDATE_SIGMA_VOXELS).to(device) for n, k in sizes]
+    elastic = [_stiffness_band(k).to(device) for k in knots]
+    correlation = LocalCorrelation(fixed)
+    field, at_knots = resize(field, knots), unit_grid(knots, device)
     unit_per_voxel = 2 / torch.tensor(shape, device=device).view(3, 1, 1, 1)
-    for _ in range(level.steps):
-        warped = _pull(moving, identity + field)
-        force = correlation_gradient(fixed, warped, window) * torch.stack(torch.gradient(warped[0]))
-        update = filtered(force, fluid)
+    at_voxels = unit_grid(shape, device)
+    for _ in range(steps):
+        warped = _pull(moving, resize(field, shape).add_(at_voxels))
+        force = torch.stack(torch.gradient(warped[0])).mul_(correlation.gradient(warped))
+        update = filtered(force, to_knots)
         longest = update.square().sum(0).max().sqrt().clamp(min=1e-12)
         update *= unit_per_voxel * (STEP_VOXELS / longest)
-        field = filtered(_pull(field, identity + update).add_(update), elastic)
+        field = filtered(_pull(field, at_knots + update).add_(update), elastic)
     return field
 
 
-def correlation_gradient(fixed: Tensor, warped: Tensor, window: list[Tensor]) -> Tensor:
-    """Half the derivative of the summed squared local correlation by each voxel of `warped`."""
-    moments = torch.cat([fixed, warped, fixed * fixed, warped * warped, fixed * warped])
-    mean_f, mean_w, square_f, square_w, product = filtered(moments, window)
-    covariance = product - mean_f * mean_w
-    variance_f = square_f - mean_f * mean_f
-    variance_w = square_w - mean_w * mean_w
-    a = covariance / (variance_f * variance_w + EPS)
-    b = a * a * variance_f
-    a, b, c = filtered(torch.stack([a, b, b * mean_w - a * mean_f]), window)
-    return a * fixed - b * warped + c
+class LocalCorrelation:
+    """The squared correlation with one image within a window around each voxel, summed."""
+
+    def __init__(self, fixed: Tensor) -> None:
+        self.fixed = fixed
+        self.mean, square = window_mean(torch.cat([fixed, fixed * fixed]))
+        self.variance = square - self.mean**2
+
+    def gradient(self, warped: Tensor) -> Tensor:
+        """Half its derivative by each voxel of `warped`."""
+        mean, square, product = window_mean(torch.cat([warped, warped**2, warped * self.fixed]))
+        covariance = product.addcmul_(self.mean, mean, value=-1)
+        variance = square.addcmul_(mean, mean, value=-1)
+        a = covariance.div_(variance.mul_(self.variance).add_(EPS))
+        b = a * a * self.variance
+        a, b, c = window_mean(torch.stack([a, b, mean.mul_(b).addcmul_(a, self.mean, value=-1)]))
+        return c.addcmul_(a, self.fixed[0]).addcmul_(b, warped[0], value=-1)
 
 
-def _box_band(size: int) -> Tensor:
-    index = torch.arange(size)
-    return ((index[:, None] - index).abs() <= WINDOW_VOXELS // 2) / WINDOW_VOXELS
+def window_mean(channels: Tensor) -> Tensor:
+    """The mean of each 3 x 3 x 3 neighbourhood, with zeros beyond the edge."""
+    for axis in (1, 2, 3):
+        inner, total = channels.shape[axis] - 1, channels.clone()
+        total.narrow(axis, 1, inner).add_(channels.narrow(axis, 0, inner))
+        total.narrow(axis, 0, inner).add_(channels.narrow(axis, 1, inner))
+        channels = total
+    return channels.div_(27)
+
+
+def _stiffness_band(size: int) -> Tensor:
+    apart = (torch.arange(size)[:, None] - torch.arange(size)).abs()
+    band = (apart == 1) * STIFFNESS
+    return band + torch.diag(1 - band.sum(1))
 
 
 def _pull(channels: Tensor, where: Tensor) -> Tensor:

@@ -4,6 +4,8 @@ Each option is converted by the annotation of the parameter of that name: `Path`
 taken as they stand, and everything else is JSON.
 """
 
+import ctypes
+import gc
 import json
 import logging
 import os
@@ -13,6 +15,7 @@ from pathlib import Path
 
 from aemvc.errors import InputError
 
+M_TRIM_THRESHOLD, M_MMAP_THRESHOLD = -1, -3
 THREAD_VARIABLES = (
     "OMP_NUM_THREADS",
     "OPENBLAS_NUM_THREADS",
@@ -26,7 +29,15 @@ def main(name: str, *arguments: str) -> None:
     os.environ.update(dict.fromkeys(THREAD_VARIABLES, "1"))
     logging.basicConfig(format="%(asctime)s %(message)s")
     logging.getLogger("aemvc").setLevel(logging.INFO)
+    _keep_freed_memory()
+    if name not in ("t1", "pet"):
+        # nibabel imports pydicom if it can, which doubles its own start-up.
+        sys.modules["pydicom"] = None  # type: ignore[assignment]
+    # Collecting garbage among the objects of torch's import costs time and finds nothing.
+    gc.disable()
     run = import_module(f"aemvc.jobs.{name}").run
+    gc.freeze()
+    gc.enable()
     options = {}
     for argument in arguments:
         flag, _, text = argument.partition("=")
@@ -37,6 +48,13 @@ def main(name: str, *arguments: str) -> None:
         run(**options)
     except InputError as error:
         sys.exit(str(error))
+
+
+def _keep_freed_memory() -> None:
+    """Have glibc reuse large blocks, which it would otherwise fault in afresh for every array."""
+    if mallopt := getattr(ctypes.CDLL(None), "mallopt", None):
+        mallopt(M_TRIM_THRESHOLD, 256 * 2**20)
+        mallopt(M_MMAP_THRESHOLD, 128 * 2**20)
 
 
 if __name__ == "__main__":

@@ -49,9 +49,9 @@ def read_outcome(subjects: Path, person: Mapping[str, str]) -> Outcome:
     pet = None
     if not given("pet"):
         pet = View("absent")
-    elif person["exclude"] in ("all", "pet"):
+    elif person["exclude"] in ("yes", "pet"):
         pet = View("excluded", given("exclude_reason") if person["exclude"] == "pet" else [])
-    if pet and person["exclude"] == "all":
+    if pet and person["exclude"] == "yes":
         return Outcome(View("excluded", given("exclude_reason")), pet, {})
     names = [name for name in STAGES if pet is None or name not in PET_STAGES]
     records = {name: read_status(subjects / person["subject"] / name) for name in names}

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from aemvc.cohort.selection import _read_exclusions
+from aemvc.cohort.selection import read_exclusions
 from aemvc.jobs.outcome import read_outcome
 from aemvc.report.cohort import Cohort
 from aemvc.report.diagnosis import Diagnosis
@@ -18,5 +18,5 @@ def run(results: Path, with_diagnosis: bool, out: Path) -> None:
         cohort,
         Diagnosis(results / "diagnosis") if with_diagnosis else None,
         records_of=lambda subject: read_outcome(results / "subjects", subject.person).records,
-        exclusions=_read_exclusions(Path(listed)) if listed else [],
+        exclusions=read_exclusions(Path(listed)) if listed else [],
     )

@@ -22,7 +22,7 @@ class Stage(NamedTuple):
     after: tuple[str, ...] = ()
 
 
-ATLAS_REVISION = 1
+ATLAS_REVISION = 2
 # In the order in which they run. Each name is a folder under subjects/<subject>/.
 STAGES = {
     "t1": Stage(1, ("t1_orientation",)),

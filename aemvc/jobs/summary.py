@@ -5,6 +5,7 @@ from pathlib import Path
 
 from aemvc.imaging.features import region_volumes
 from aemvc.jobs.images import load
+from aemvc.jobs.pictures import draw_pictures
 from aemvc.jobs.status import Findings, Record, read_status, stage
 from aemvc.tables import read_tsv, write_tsv
 
@@ -25,6 +26,7 @@ def run(atlas: Path, with_pet: bool, request: Record, out: Path) -> Findings:
             for row, uptake in zip(rows, read_tsv(aligned / "uptake.tsv"), strict=True):
                 row |= uptake
         write_tsv(subject / "features.tsv", COLUMNS, rows)
+    draw_pictures(subject, out, with_pet=with_pet)
     return Findings()
 
 

@@ -1,8 +1,15 @@
+from aemvc.cluster.checks import check_names, check_slurm
 from aemvc.jobs import progress
 
 
 def say(message):
     print(message, file=sys.stderr, flush=True)
+
+
+def check_cluster():
+    check_names(RUN.people, [*workflow.config_settings.config_args, OUT])
+    if workflow.executor_plugin.name == "slurm":
+        check_slurm(os.environ.get("AEMVC_ACCOUNT", ""))
 
 
 if workflow.is_main_process:
@@ -11,6 +18,8 @@ if workflow.is_main_process:
 
 
 onstart:
+    if workflow.non_local_exec:
+        or_stop(check_cluster)
     or_stop(RUN.start)
     progress.watch([RUN.folder(subject) for subject in RUN.unfinished], len(RUN.people), say)
 

@@ -13,6 +13,8 @@ from aemvc.imaging.volume import bounding_box, nearest_label
 Recipe = Mapping[str, Any]
 VOTE_SIGMA_MM = 1.5
 SULCUS_REACH_MM = 4
+# Above a half, because both sources draw the nuclei generously.
+NUCLEUS_SHARE = 0.62
 LIMBIC = ("hippocampal formation", "amygdala")
 LOBES = ("frontal", "parietal", "temporal", "occipital")
 
@@ -93,7 +95,7 @@ class Hemisphere:
             share = (self._share(nucleus["freesurfer"]) + harvard_oxford[name].mean(axis=0)) / 2
             winner[share > best] = self.code[name]
             best, total = np.maximum(best, share), total + share
-        drawn = (total > 0.5) & self.tissue
+        drawn = (total > NUCLEUS_SHARE) & self.tissue
         self.labels[drawn] = winner[drawn]
         self.parts[drawn] = Part.NUCLEUS
         self.parts[self._region(*LIMBIC)] = Part.LIMBIC

@@ -1,0 +1,49 @@
+"""Running our workflow and the stock pipeline as users would, and what that costs."""
+
+import os
+import resource
+import subprocess
+import sys
+import time
+from typing import NamedTuple
+
+from aemvc.bundle import ROOT
+from aemvc.commands.run import snakemake_command
+from aemvc.jobs.__main__ import THREAD_VARIABLES
+from aemvc.tables import write_tsv
+
+
+class Cost(NamedTuple):
+    cpu_s: float
+    wall_s: float
+
+
+def timed(command, **options):
+    """Run a command on one thread a process, and count the CPU time of all its processes."""
+    environment = os.environ | dict.fromkeys(THREAD_VARIABLES, "1") | {"ANTS_RANDOM_SEED": "1"}
+    before, started = resource.getrusage(resource.RUSAGE_CHILDREN), time.monotonic()
+    done = subprocess.run(command, env=environment, capture_output=True, text=True, **options)
+    if done.returncode:
+        sys.exit(done.stderr)
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    cpu_s = after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+    return Cost(cpu_s, time.monotonic() - started)
+
+
+def run_ours(folder, rows, *arguments, cores=1, target="features"):
+    """The workflow on a sheet of these rows, with its results in `folder`/results."""
+    folder.mkdir(parents=True, exist_ok=True)
+    write_tsv(folder / "sheet.tsv", ["subject", "t1", "pet"], rows)
+    words = [target, "--cores", str(cores), "--config", "input=sheet.tsv", *arguments]
+    return timed(snakemake_command(words), cwd=folder)
+
+
+def run_stock(atlas, t1, out, *pet):
+    return timed([sys.executable, "-m", "benchmarks.stock", atlas, t1, out, *pet], cwd=ROOT)
+
+
+def show(title, header, rows):
+    """Print a Markdown table."""
+    print(f"\n### {title}\n")
+    for cells in (header, ["---"] * len(header), *rows):
+        print("| " + " | ".join(map(str, cells)) + " |", flush=True)
