@@ -12,13 +12,12 @@ if [[ -z ${SLURM_STATE:-} ]]; then
         sbatch=slurm-client slurmctld=slurmctld slurmd=slurmd slurmdbd=slurmdbd
     SLURM_STATE=$(mktemp -d)
     trap 'rm -rf "$SLURM_STATE"' EXIT
-    SLURM_STATE=$SLURM_STATE unshare --net --uts --pid --mount-proc --kill-child "$0" "$@"
+    SLURM_STATE=$SLURM_STATE setpriv --pdeathsig KILL \
+        unshare --net --uts --pid --mount-proc --kill-child "$0" "$@"
     exit
 fi
 
 state=$SLURM_STATE
-# Process 1 of a namespace ignores any signal that it does not trap.
-trap 'exit 130' INT TERM HUP
 
 await() {
     for _ in {1..120}; do
@@ -91,5 +90,4 @@ slurmd -D &> "$state/slurmd.log" &
 await node_is_idle
 await sbatch --test-only --account=brain-lab --wrap=true
 
-"$@" &
-wait $!
+"$@"
