@@ -96,8 +96,8 @@ class Figures:
         with self._canvas("adnimerge", 3.3) as canvas:
             panels = canvas.subplots(1, len(measures), squeeze=False)[0]
             for axes, name in zip(panels, measures, strict=True):
-                axes.set(title=AGREEMENT_TITLES[name], xlabel="ADNIMERGE", ylabel="aemvc")
-                _draw_agreement(axes, [pair for pair in pairs if pair.measure == name])
+                shown = [pair for pair in pairs if pair.measure == name]
+                _draw_agreement(axes, AGREEMENT_TITLES[name], shown)
 
     @contextmanager
     def _canvas(self, name: str, height_in: float) -> Iterator[Figure]:
@@ -143,16 +143,16 @@ def _draw_confusion(axes: Axes, task: Task, group: str) -> None:
     axes.tick_params(length=0)
 
 
-def _draw_agreement(axes: Axes, pairs: Sequence[Pair]) -> None:
+def _draw_agreement(axes: Axes, title: str, pairs: Sequence[Pair]) -> None:
     theirs, ours = np.array([(pair.theirs, pair.ours) for pair in pairs]).T
     axes.plot(theirs, ours, "o", color=BLUE, alpha=0.6, markeredgewidth=0)
-    axes.set(xlim=axes.get_xlim(), ylim=axes.get_ylim())
+    axes.set(xlim=axes.get_xlim(), ylim=axes.get_ylim(), xlabel="ADNIMERGE", ylabel="aemvc")
     axes.axline((0, 0), slope=1, color=GREY, linestyle="--", linewidth=0.7)
-    lines = [f"n = {len(pairs):,}", f"ratio of means = {ours.mean() / theirs.mean():.2f}"]
+    figures = [f"n = {len(pairs):,}", f"ratio of means = {ours.mean() / theirs.mean():.2f}"]
     if len(pairs) > 3 and np.ptp(theirs) and np.ptp(ours):
-        lines.append(f"r = {np.corrcoef(theirs, ours)[0, 1]:.2f}")
+        figures.append(f"r = {np.corrcoef(theirs, ours)[0, 1]:.2f}")
         off_line = np.abs(ours - np.polyval(np.polyfit(theirs, ours, 1), theirs))
         for index in np.argsort(-off_line)[:3]:
             place = (theirs[index], ours[index])
             axes.annotate(pairs[index].subject, place, (3, 3), textcoords="offset points", size=6)
-    axes.text(0.03, 0.97, "\n".join(lines), transform=axes.transAxes, va="top")
+    axes.set_title(f"{title}\n{', '.join(figures)}")

@@ -7,6 +7,7 @@ import yaml
 
 from aemvc import __version__
 from aemvc.bundle import ROOT
+from aemvc.cli import main
 from aemvc.cohort import plan_cohort
 from aemvc.imaging.limits import MEASURES
 from aemvc.imaging.volume import Volume
@@ -157,8 +158,6 @@ def _write_features(folder, row, regions, rng, *, with_pet):
 
 
 def diagnose(results: Path, methods="aemvc-plus,majority,availability,mri-only"):
-    from aemvc.cli import main
-
     tables = {"mri": "features/mri.tsv", "pet": "features/pet.tsv", "labels": "cohort.tsv"}
     arguments = [f"--{name}={results / path}" for name, path in tables.items()]
     arguments += ["--label-column=diagnosis", f"--methods={methods}", "--folds=3", "--repeats=2"]

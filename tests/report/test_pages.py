@@ -7,6 +7,10 @@ from urllib.parse import unquote, urlsplit
 
 import pytest
 
+from aemvc.jobs.cohort_tables import load_cohort
+from aemvc.learn.diagnosis import write_diagnosis, write_selection
+from aemvc.learn.model import Model
+from aemvc.learn.paper_tables import write_paper_tables
 from aemvc.report.cohort import Cohort
 from aemvc.report.colours import region_colour
 from aemvc.report.diagnosis import Diagnosis
@@ -39,6 +43,11 @@ def no_figures(monkeypatch):
 
 def subject_page(results, subject):
     return Page(results / "report" / "subjects" / f"{subject}.html")
+
+
+def learning_inputs(results):
+    names = ("features/mri.tsv", "features/pet.tsv", "cohort.tsv")
+    return load_cohort(*(results / name for name in names), {})
 
 
 def edit(path, **cells):
@@ -104,7 +113,13 @@ def test_the_score_within_availability_leads_only_where_pet_goes_with_the_class(
 
 def test_without_diagnoses_or_pet_the_qc_half_is_still_made(tmp_path, no_figures):
     results = build(tmp_path, [{"subject": "only"}])
+    assert "without the learning stage" in Page(write_pages(results) / "index.html").text
+    unlabelled, protocol = learning_inputs(results)
+    (folder := results / "diagnosis").mkdir()
+    write_selection(folder / "selection.tsv", [], protocol)
+    write_diagnosis(folder, unlabelled, protocol, {}, Model.fit(unlabelled, [], protocol, None))
     page = Page(write_pages(results) / "index.html")
+    assert "No task could be scored" in page.text
     assert page.values("data-id") == ["only"]
     assert "Simulated" not in page.text and "cross-validation" not in page.text
     assert "A z-score needs 3 others" in subject_page(results, "only").text
@@ -160,12 +175,8 @@ def test_the_colour_tables_name_each_region_in_the_colour_of_the_pictures(result
 
 
 def test_the_dictionary_describes_exactly_the_columns_that_are_written(results, tmp_path):
-    from aemvc.jobs.cohort_tables import load_cohort
-    from aemvc.learn.paper_tables import write_paper_tables
-
     copy = shutil.copytree(results, tmp_path / "results", ignore=shutil.ignore_patterns("report"))
-    tables = (copy / name for name in ("features/mri.tsv", "features/pet.tsv", "cohort.tsv"))
-    everybody, protocol = load_cohort(*tables, {})
+    everybody, protocol = learning_inputs(copy)
     (copy / "paper").mkdir()
     # Controls alone support no experiment, which leaves the headers and takes no time.
     controls = everybody.take(everybody.labels == "CN")
