@@ -1,6 +1,5 @@
-"""Faults that would make a cluster run hang or misread a name, found before any job is queued."""
+"""Faults that would make a cluster run fail or misread a name, found before any job is queued."""
 
-import logging
 import re
 import shutil
 import sys
@@ -38,19 +37,9 @@ def check_names(subjects: Iterable[str], arguments: Iterable[object]) -> None:
         )
 
 
-def check_slurm(account: str) -> None:
-    """The executor meets these faults in a thread whose errors it drops, and then waits forever."""
+def check_slurm() -> None:
     if not shutil.which("sbatch"):
         raise InputError("There is no sbatch here. Run this on the cluster's login node.")
-
-    from snakemake_executor_plugin_slurm.accounts import test_account
-    from snakemake_interface_common.exceptions import WorkflowError
-
-    try:
-        if account:
-            test_account(account, logging.getLogger(__name__))
-    except WorkflowError as error:
-        raise InputError(str(error)) from error
 
 
 def _reaches_a_shell_unchanged(text: str) -> bool:

@@ -40,4 +40,4 @@ def test_an_installation_with_a_space_is_refused(monkeypatch):
 def test_a_machine_without_slurm_is_told_so(monkeypatch):
     monkeypatch.setenv("PATH", str(Path.cwd()))
     with pytest.raises(InputError, match="no sbatch"):
-        check_slurm("")
+        check_slurm()

@@ -18,6 +18,8 @@ if [[ -z ${SLURM_STATE:-} ]]; then
 fi
 
 state=$SLURM_STATE
+# The executor reads this, and a container may not set it.
+export USER=root
 
 await() {
     for _ in {1..120}; do
