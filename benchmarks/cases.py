@@ -1,4 +1,4 @@
-"""The scans that the validation runs on: real ones from a data folder, and known changes to them."""
+"""The validation's scans: real ones from a data folder, and known changes to them."""
 
 import json
 from pathlib import Path

@@ -35,9 +35,9 @@ def process(template, t1_path, out):
 def main(atlas, t1_path, out, pet_path=None):
     out.mkdir(parents=True, exist_ok=True)
     pet, features = None, out / "features.tsv"
-    if not pet_path and features.exists():
-        if features.stat().st_mtime > (atlas / "labels.nii.gz").stat().st_mtime:
-            return
+    built = (atlas / "labels.nii.gz").stat().st_mtime
+    if not pet_path and features.exists() and features.stat().st_mtime > built:
+        return
     if pet_path or not (out / "inverse_warp.nii.gz").exists():
         template = ants.image_read(str(atlas / "template.nii.gz"))
         brain = process(template, t1_path, out)

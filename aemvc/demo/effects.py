@@ -20,10 +20,8 @@ def shrinking_flow(loss: np.ndarray, fluid: np.ndarray) -> list[np.ndarray]:
     room = blurred(fluid, FLUID_REACH_VOXELS) + 1e-3
     source -= fluid * blurred(source / room, FLUID_REACH_VOXELS)
     shape = [fft.next_fast_len(size, real=True) for size in loss.shape]
-    waves = np.meshgrid(
-        *map(fft.fftfreq, shape[:2]), fft.rfftfreq(shape[2]), indexing="ij", sparse=True
-    )
-    waves = [(2 * np.pi * wave).astype(np.float32) for wave in waves]
+    cycles = np.ix_(fft.fftfreq(shape[0]), fft.fftfreq(shape[1]), fft.rfftfreq(shape[2]))
+    waves = [(2 * np.pi * frequency).astype(np.float32) for frequency in cycles]
     potential = -fft.rfftn(source.astype(np.float32), shape) / (sum(k**2 for k in waves) + 1e-12)
     crop = tuple(map(slice, loss.shape))
     return [fft.irfftn(1j * k * potential, shape)[crop] for k in waves]

@@ -33,6 +33,7 @@ class Source(NamedTuple):
     grey: Volume
     white: Volume
     parts: Volume
+    labels: Volume
 
 
 def colin27() -> Volume:
@@ -46,7 +47,9 @@ def simulate_person(source: Source, severity: float, seed: int) -> tuple[Volume,
     severity = max(severity + rng.normal(0, 0.12), 0)
     points_mm = _anatomy_points(source, severity, rng)
     head = T1_GRID.like(sample(source.head, points_mm))
-    uptake = fdg_uptake(source, HYPOMETABOLISM * severity * blobs(source.head, TEMPOROPARIETAL_MM))
+    deficit = HYPOMETABOLISM * severity * blobs(source.head, TEMPOROPARIETAL_MM)
+    deficit += rng.normal(0, 0.04) + 0.06 * smooth_noise(deficit.shape, 16, rng)
+    uptake = fdg_uptake(source, deficit)
     coarse = Volume(points_mm[::2, ::2, ::2, 0], T1_GRID.affine @ np.diag([2, 2, 2, 1]))
     uptake = coarse.like(sample(uptake.smoothed(0.8), points_mm[::2, ::2, ::2].copy()))
     t1_to_pet = rigid(rng.uniform(-7, 7, 3), rng.uniform(-4, 4, 3), CENTRE_MM)

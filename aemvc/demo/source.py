@@ -24,4 +24,5 @@ def segment_colin27(atlas: Atlas) -> Source:
         resample(found.grey.moved(back), head),
         resample(found.white.moved(back), head),
         resample(parts.moved(back), head, order=0),
+        resample(found.labels.moved(back), head, order=0),
     )

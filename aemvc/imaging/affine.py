@@ -19,6 +19,8 @@ MIN_SHARE_INSIDE = 0.3
 
 
 class Fit(NamedTuple):
+    """`explained` is the share of variance explained before the last step."""
+
     transform: np.ndarray
     explained: float
 

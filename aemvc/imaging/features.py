@@ -10,7 +10,7 @@ from aemvc.imaging.volume import Volume
 
 MIN_COVERAGE = 0.8
 MAX_UNCOVERED_SHARE = 0.2
-REFERENCE_PARTS = {
+REFERENCE_PARTS: dict[str, list[Part]] = {
     "pons": [Part.PONS],
     "cerebellum": [Part.CEREBELLUM],
     "brain": [part for part in Part if part not in (Part.OUTSIDE, Part.VENTRICLE)],

@@ -69,7 +69,7 @@ def align_pet(
             f"it fits the T1 only when stretched by {stretch:.0%}; "
             "check that both are of one person, and their voxel sizes"
         )
-    return Alignment(np.linalg.inv(fit.transform), fit.explained)
+    return Alignment(np.linalg.inv(fit.transform), model.explained(pet, fit.transform))
 
 
 class UptakeModel:
@@ -91,11 +91,17 @@ class UptakeModel:
         # Regional gains keep a diseased lobe from pulling the fit towards it.
         self.basis = np.column_stack([self.sharp, self.soft, regional])
 
-    def refine(self, pet: Volume, acpc_to_pet: np.ndarray, freedom: Freedom) -> Fit:
+    def refine(
+        self, pet: Volume, acpc_to_pet: np.ndarray, freedom: Freedom, steps: int = 15
+    ) -> Fit:
         image = pet.smoothed(1.2)
         return fit_affine(
-            image, self.points, self.basis, acpc_to_pet, freedom=freedom, steps=15, robust=True
+            image, self.points, self.basis, acpc_to_pet, freedom=freedom, steps=steps, robust=True
         )
+
+    def explained(self, pet: Volume, acpc_to_pet: np.ndarray) -> float:
+        """The share of the PET's variance that the tissues explain at this very transform."""
+        return self.refine(pet, acpc_to_pet, "shift", steps=1).explained
 
     def check(self, pet: Volume, fit: Fit) -> None:
         points = apply_affine(fit.transform, self.points)

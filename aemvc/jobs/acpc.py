@@ -4,9 +4,8 @@ from pathlib import Path
 
 import numpy as np
 
-from aemvc.imaging.icv import template_icv_mm3
 from aemvc.imaging.limits import judge
-from aemvc.imaging.quality import mask_measures
+from aemvc.imaging.quality import upright_measures
 from aemvc.imaging.strip import strip_and_align
 from aemvc.imaging.tensors import choose_device
 from aemvc.jobs.images import BRAIN_STEP, load, save, step_for
@@ -24,12 +23,7 @@ def run(t1: Path, atlas: Path, device: str, request: Record, out: Path) -> Findi
     save(out / "head.nii.gz", upright.head, step=step_for(upright.head))
     np.savetxt(out / "template_to_acpc.txt", upright.template_to_acpc)
     np.savetxt(out / "commissures_mm.txt", upright.commissures_mm)
-    mask = upright.brain.like(upright.brain.data > 0)
-    measures = {
-        "icv_mm3": upright.icv_mm3 or template_icv_mm3(template, upright.template_to_acpc),
-        "brain_outside_view": upright.brain_outside_view,
-        "acpc_length_mm": float(-upright.commissures_mm[1, 1]),
-    } | mask_measures(mask, template, upright.template_to_acpc)
+    measures = upright_measures(upright, template)
     flags = judge(measures)
     if upright.icv_mm3 is None:
         flags.append(

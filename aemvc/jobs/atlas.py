@@ -28,10 +28,10 @@ MAX_TEMPLATE_MM3 = 2_800_000
 
 @stage()
 def run(user: Record, request: Record, out: Path) -> Findings:
-    regions = _read_regions(ROOT / "atlas" / "rois.tsv")
+    regions = read_regions(ROOT / "atlas" / "rois.tsv")
     own = _read_user_atlas(user) if user["atlas_template"] else None
     recipe = yaml.safe_load((ROOT / "atlas" / "recipe.yaml").read_text(encoding="utf-8"))
-    images = {name: _open_source(**source) for name, source in recipe["sources"].items()}
+    images = {name: open_source(**source) for name, source in recipe["sources"].items()}
     maps = images.pop("harvard_oxford")
     wanted = sorted(v for rule in recipe["nuclei"].values() for v in rule["harvard_oxford"])
     atlas = build_atlas(
@@ -51,10 +51,10 @@ def run(user: Record, request: Record, out: Path) -> Findings:
             )
     save_atlas(out, atlas)
     write_tsv(out / "rois.tsv", list(regions[0]), regions)
-    return Findings()
+    return Findings({path.name: checksum(path) for path in sorted(out.iterdir())})
 
 
-def _open_source(file: str, sha256: str) -> nib.Nifti1Image:
+def open_source(file: str, sha256: str) -> nib.Nifti1Image:
     package, _, inside = file.partition("/")
     spec = find_spec(package)
     if spec is None or spec.origin is None:
@@ -66,7 +66,7 @@ def _open_source(file: str, sha256: str) -> nib.Nifti1Image:
 
 
 def _read_user_atlas(user: Record) -> tuple[Volume, Volume, list[dict[str, str]]]:
-    regions = _read_regions(Path(user["atlas_regions"]))
+    regions = read_regions(Path(user["atlas_regions"]))
     path = Path(user["atlas_labels"])
     try:
         template = read_t1([Path(user["atlas_template"])]).image
@@ -87,7 +87,7 @@ def _read_user_atlas(user: Record) -> tuple[Volume, Volume, list[dict[str, str]]
     return brain, Volume((data * listed).astype(np.uint16), affine), regions
 
 
-def _read_regions(path: Path) -> list[dict[str, str]]:
+def read_regions(path: Path) -> list[dict[str, str]]:
     table = read_table(path)
     roi, name, hemisphere = (table.find(column) for column in ("roi", "name", "hemisphere"))
     if roi is None or name is None or hemisphere is None:

@@ -5,11 +5,11 @@ from pathlib import Path
 import numpy as np
 
 from aemvc.imaging.limits import MEASURES, judge
-from aemvc.jobs.outcome import USABLE, read_outcome
+from aemvc.jobs.outcome import read_outcome
 from aemvc.jobs.status import Findings, Record, stage, write_json
+from aemvc.report.cohort import FEATURE_OF_VIEW, USABLE
 from aemvc.tables import MISSING, read_tsv, write_tsv
 
-FEATURE_OF_VIEW = {"mri": "gm_per_icv", "pet": "pet_suvr"}
 MIN_PEOPLE_FOR_DISTANCE = 10
 MAD_PER_SIGMA = 0.6745
 
@@ -33,7 +33,7 @@ def run(cohort: Path, atlas: Path, results: Path, request: Record, out: Path) ->
     for view, table in views.items():
         lines = ({"subject": s} | dict(zip(columns, v, strict=True)) for s, v in table.items())
         write_tsv(results / "features" / f"{view}.tsv", ["subject", *columns], lines)
-        for subject, distance in _distances(table).items():
+        for subject, distance in distances(table).items():
             status[subject][f"{view}_distance"] = distance
             getattr(outcomes[subject], view).flag(judge({f"{view}_distance": distance}))
     for subject, outcome in outcomes.items():
@@ -46,7 +46,7 @@ def run(cohort: Path, atlas: Path, results: Path, request: Record, out: Path) ->
     return Findings()
 
 
-def _distances(table: dict[str, list[str]]) -> dict[str, float]:
+def distances(table: dict[str, list[str]]) -> dict[str, float]:
     """Each person's root mean square robust z-score, with no single region counting for much."""
     if len(table) < MIN_PEOPLE_FOR_DISTANCE:
         return {}

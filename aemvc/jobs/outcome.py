@@ -8,8 +8,6 @@ from aemvc.jobs.requests import PET_STAGES, STAGES
 from aemvc.jobs.status import Record, read_status
 from aemvc.tables import MISSING
 
-USABLE = ("ok", "flagged")
-
 
 @dataclass
 class View:
@@ -55,15 +53,20 @@ def read_outcome(subjects: Path, person: Mapping[str, str]) -> Outcome:
         return Outcome(View("excluded", given("exclude_reason")), pet, {})
     names = [name for name in STAGES if pet is None or name not in PET_STAGES]
     records = {name: read_status(subjects / person["subject"] / name) for name in names}
-    mri = _view({name: records[name] for name in names if name not in PET_STAGES})
-    return Outcome(mri, pet or _view({name: records[name] for name in PET_STAGES}), records)
+    mri = _view({name: records[name] for name in names if name not in PET_STAGES}, person["t1"])
+    return Outcome(
+        mri, pet or _view({name: records[name] for name in PET_STAGES}, person["pet"]), records
+    )
 
 
-def _view(records: Mapping[str, Record]) -> View:
+def _view(records: Mapping[str, Record], scan: str) -> View:
     for record in records.values():
         if failure := record["failure"]:
-            own = failure["stage"] in records
-            return View("failed", [failure["reason"] if own else "it needs the T1, which failed"])
+            if failure["stage"] not in records:
+                return View("failed", ["it needs the T1, which failed"])
+            # Only intake knows the file, and names it itself.
+            named = failure["stage"] == next(iter(records))
+            return View("failed", [failure["reason"] if named else f"{scan}: {failure['reason']}"])
     view = View("ok")
     view.flag([flag for record in records.values() for flag in record["flags"]])
     return view

@@ -6,7 +6,7 @@ import numpy as np
 
 from aemvc.imaging.features import region_uptake
 from aemvc.imaging.limits import judge
-from aemvc.imaging.pet import align_pet, coarse_anatomy
+from aemvc.imaging.pet import Anatomy, align_pet, coarse_anatomy
 from aemvc.jobs.images import load, save
 from aemvc.jobs.status import Findings, Record, stage
 from aemvc.tables import read_tsv, write_tsv
@@ -15,16 +15,13 @@ from aemvc.tables import read_tsv, write_tsv
 @stage(needs=("pet", "regions"))
 def run(pet: Path, regions: Path, atlas: Path, request: Record, out: Path) -> Findings:
     subject = out.parent
-    labels, parts, grey, white = (
-        load(regions / f"{name}.nii.gz") for name in ("labels", "parts", "grey", "white")
-    )
-    head, brain = (load(subject / "acpc" / f"{name}.nii.gz") for name in ("head", "brain"))
+    labels, parts = (load(regions / f"{name}.nii.gz") for name in ("labels", "parts"))
     t1_to_acpc = np.loadtxt(subject / "t1_to_acpc.txt")
     image = load(pet / "mean.nii.gz")
-    anatomy = coarse_anatomy(head, brain, grey, white)
+    anatomy = load_anatomy(subject)
     fit = align_pet(image, anatomy, t1_to_acpc, freedom=request["pet_alignment"])
     aligned = image.moved(fit.pet_to_acpc)
-    save(out / "pet.nii.gz", aligned.onto(head, outside=np.nan))
+    save(out / "pet.nii.gz", aligned.onto(anatomy.grey, outside=np.nan))
     flags = judge({"pet_fit": fit.explained})
     np.savetxt(out / "pet_to_t1.txt", np.linalg.inv(t1_to_acpc) @ fit.pet_to_acpc)
     rois = np.array([int(region["roi"]) for region in read_tsv(atlas / "rois.tsv")])
@@ -34,3 +31,8 @@ def run(pet: Path, regions: Path, atlas: Path, request: Record, out: Path) -> Fi
     write_tsv(out / "uptake.tsv", list(columns), rows)
     missed = {"pet_regions_missed": int(np.isnan(uptake.mean[rois]).sum())}
     return Findings({"pet_fit": fit.explained} | missed, flags=flags + judge(missed))
+
+
+def load_anatomy(subject: Path) -> Anatomy:
+    stems = ("acpc/head", "acpc/brain", "regions/grey", "regions/white")
+    return coarse_anatomy(*(load(subject / f"{stem}.nii.gz") for stem in stems))

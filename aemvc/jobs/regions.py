@@ -7,7 +7,7 @@ import numpy as np
 from aemvc.imaging.anatomy import Labelled, label_brain
 from aemvc.imaging.limits import judge
 from aemvc.imaging.native import native_labels, native_tissues
-from aemvc.imaging.quality import jacobian_measures, tissue_measures
+from aemvc.imaging.quality import tissue_measures, warp_measures
 from aemvc.imaging.tensors import choose_device
 from aemvc.imaging.volume import Volume
 from aemvc.imaging.warp import register
@@ -32,12 +32,7 @@ def run(bias: Path, atlas: Path, device: str, request: Record, out: Path) -> Fin
     for name in ("grey", "white"):
         save(out / f"{name}.nii.gz", getattr(result, name), step=SHARE_STEP)
     save(out / "cerebrum.nii.gz", result.cerebrum, step=0.01)
-    measures = {
-        "contrast": result.tissues.contrast,
-        "contrast_to_noise": result.tissues.contrast_to_noise,
-        **tissue_measures(brain, result.grey, result.white, result.atlas),
-        **jacobian_measures(warp.jacobian(brain.data > 0)),
-    }
+    measures = tissue_measures(brain, result) | warp_measures(brain, warp)
     flags = judge(measures)
     _save_native(out.parent, brain, result)
     return Findings(measures, flags=flags)

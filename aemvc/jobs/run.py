@@ -19,7 +19,7 @@ from aemvc.demo import people as demo
 from aemvc.errors import InputError
 from aemvc.jobs import freshness
 from aemvc.jobs.requests import atlas_request, digest, provenance, subject_requests
-from aemvc.jobs.status import Record, read_json, write_json
+from aemvc.jobs.status import Record, checksum, read_json, write_json
 
 RESULTS_FORMAT = 1
 TABLES_REVISION = 1
@@ -82,8 +82,7 @@ class Run:
     def tables_request(self) -> Record:
         # No label, age or site: editing those must not touch the features.
         members = [
-            [p.subject, p.pet is None, p.exclude, p.exclude_reason]
-            for p in self.plan.people
+            [p.subject, p.pet is None, p.exclude, p.exclude_reason] for p in self.plan.people
         ]
         summaries = [self.requests(subject)["summary"] for subject in self.people]
         return {
@@ -95,6 +94,7 @@ class Run:
     def check(self, groups: Mapping[str, Record]) -> None:
         """Set aside what is out of date. `groups` are further requests, by folder under work/."""
         self._check_folder()
+        self._check_covariates()
         if not self._take_lock():
             return
         requests = {self.work / name: request for name, request in groups.items()}
@@ -107,6 +107,8 @@ class Run:
             folder: freshness.is_current(folder, freshness.last_record(folder), request)
             for folder, request in requests.items()
         }
+        if current[self.out / "atlas"]:
+            self._check_atlas()
         if not (self.out / "cohort.tsv").exists():
             current[self.work / "cohort"] = False
         vanished = []
@@ -158,6 +160,25 @@ class Run:
                     f"{public} holds edits that this run would overwrite. Use them with "
                     f"`--config input={public}`, or move that file away."
                 )
+
+    def _check_atlas(self) -> None:
+        folder = self.out / "atlas"
+        for name, built in (freshness.last_record(folder) or {})["measures"].items():
+            if checksum(folder / name) != built:
+                raise InputError(
+                    f"{folder / name} is not as it was built. Delete {folder} to build it again; "
+                    "for an atlas of your own, see the setting atlas_labels."
+                )
+
+    def _check_covariates(self) -> None:
+        config = self.config
+        needs = [("adjust", name) for name in config["adjust"]]
+        needs += [("harmonize", config["harmonize"])] if config["harmonize"] else []
+        needs += [("validation", "site")] if config["validation"] == "site" else []
+        labelled = [person for person in self.people.values() if person.diagnosis]
+        for setting, name in needs:
+            if lacking := [person.subject for person in labelled if getattr(person, name) is None]:
+                raise InputError(f"The setting {setting} needs the {name} of {some(lacking)}.")
 
     def _take_lock(self) -> bool:
         """A lock that the system frees however the run ends, so that none is ever left behind."""

@@ -1,0 +1,68 @@
+import numpy as np
+import pytest
+import torch
+from torch.nn import functional
+
+from aemvc.demo.effects import smooth_noise
+from aemvc.errors import InputError
+from aemvc.imaging.affine import rigid
+from aemvc.imaging.tensors import choose_device, sample
+from aemvc.imaging.volume import Volume
+from aemvc.imaging.warp import EPS, LocalCorrelation, Warp, register
+
+
+def test_the_analytic_gradient_equals_autograds():
+    fixed, warped = torch.rand((2, 1, 7, 8, 9), dtype=torch.float64, generator=torch.manual_seed(0))
+    warped.requires_grad_()
+
+    def mean(image):
+        return functional.avg_pool3d(image, 3, 1, 1)
+
+    covariance = mean(fixed * warped) - mean(fixed) * mean(warped)
+    variances = (mean(fixed**2) - mean(fixed) ** 2) * (mean(warped**2) - mean(warped) ** 2)
+    (covariance**2 / (variances + EPS)).sum().backward()
+    gradient = LocalCorrelation(fixed).gradient(warped.detach())
+    torch.testing.assert_close(2 * gradient, warped.grad[0])
+
+
+@pytest.mark.parametrize("method", ["fast", pytest.param("ants", marks=pytest.mark.slow)])
+def test_a_known_deformation_is_recovered_without_folds(method):
+    rng = np.random.default_rng(0)
+    grid = Volume.spanning((-32, -36, -30), (32, 36, 30), 1)
+    ball = np.linalg.norm(grid.grid_points(), axis=-1) < 27
+    template = grid.like(ball * (1 + 0.5 * np.tanh(2 * smooth_noise(grid.shape, 2, rng))))
+    pose = rigid((5, -4, 8), (1, -1, 2))
+    start_mm = grid.moved(np.linalg.inv(pose)).grid_points()
+    truth_mm = start_mm + 1.2 * np.stack([smooth_noise(grid.shape, 12, rng) for _ in range(3)], -1)
+    brain = grid.like(sample(template, truth_mm))
+    if method == "ants":
+        from aemvc.imaging.syn import register_syn
+
+        warp = register_syn(brain, template, pose)
+    else:
+        warp = register(brain, template, pose)
+    before, after = (
+        np.linalg.norm(points - truth_mm, axis=-1)[brain.data > 0].mean()
+        for points in (start_mm, warp.template_mm)
+    )
+    assert before > 1.5
+    assert after < (0.3 if method == "fast" else 0.5) * before
+    assert warp.jacobian(brain.data > 0).min() > 0
+
+
+def test_the_jacobian_of_an_affine_map_is_its_determinant():
+    grid = Volume.spanning((0, 0, 0), (8, 10, 12), 2)
+    for scale in ([2, 1.5, 1], [-1, 1, 1]):
+        warp = Warp(grid, grid.moved(rigid((10, 20, 30)) @ np.diag([*scale, 1])).grid_points())
+        np.testing.assert_allclose(
+            warp.jacobian(np.ones(grid.shape, bool)), np.prod(scale), rtol=1e-4
+        )
+
+
+def test_the_device_follows_the_setting_and_the_machine(monkeypatch):
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    assert [choose_device(name) for name in ("auto", "cpu", "cuda")] == ["cuda", "cpu", "cuda"]
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
+    assert choose_device("auto") == "cpu"
+    with pytest.raises(InputError, match="no GPU"):
+        choose_device("cuda")

@@ -1,0 +1,132 @@
+"""What a second run does after a change. The results have been moved and have no .snakemake/."""
+
+import fcntl
+import os
+import shutil
+
+import pytest
+
+from aemvc.jobs.status import read_json, write_json
+from tests.known_scans import BASE
+
+T1_RULES = ("intake_t1", "strip_skull_and_correct_acpc", "correct_bias")
+LEARNING = {"select_features", "cross_validate", "fit_model", "diagnosis_tables", "report_pages"}
+
+
+def files_of(folder):
+    return {path: path.stat().st_mtime_ns for path in folder.rglob("*") if path.is_file()}
+
+
+def edit(study, subject, **cells):
+    study.write_sheet([r | cells if r["subject"] == subject else r for r in study.read_sheet()])
+
+
+def test_moved_results_are_not_recomputed(moved):
+    # cohort.tsv has the scans' new paths, which nothing else depends on.
+    assert moved.pending("features") == {"cohort": 1}
+
+
+def test_a_dry_run_with_other_settings_changes_nothing(moved):
+    before = files_of(moved.results)
+    assert moved.pending("features", registration="ants") == {
+        "cohort": 1,
+        "register_segment_and_label": 7,
+        "align_and_measure_pet": 4,
+        "summarise_subject": 7,
+        "feature_tables": 1,
+    }
+    assert files_of(moved.results) == before
+
+
+def test_a_pet_setting_reruns_only_the_pet(moved):
+    assert moved.pending("features", pet_reference="cerebellum") == {
+        "cohort": 1,
+        "align_and_measure_pet": 4,
+        "summarise_subject": 4,
+        "feature_tables": 1,
+    }
+
+
+def test_a_learning_setting_or_a_label_reruns_only_the_learning(moved):
+    moved.run(repeats=1)
+    assert moved.pending(repeats=1) == {}
+    assert moved.pending(repeats=1, seed=5).keys() - {"record_settings"} == LEARNING - {
+        "select_features"
+    }
+    edit(moved, "stripped", diagnosis="CN")
+    assert moved.pending(repeats=1).keys() == LEARNING | {"cohort"}
+
+
+def test_a_new_subject_reruns_only_itself_and_the_cohort_steps(moved):
+    moved.write_sheet([*moved.read_sheet(), {"subject": "new", "t1": "absent.nii"}])
+    before = files_of(moved.subject(BASE))
+    assert set(moved.pending("features").values()) == {1}
+    moved.run("features")
+    assert "absent.nii does not exist" in moved.status()["new"]["reason"]
+    assert files_of(moved.subject(BASE)) == before
+
+
+def test_a_replaced_scan_reruns_and_leaves_no_old_result(moved):
+    shutil.copyfile(moved.folder / "cut short.nii.gz", moved.folder / "stripped.nii")
+    assert moved.pending("features")["intake_t1"] == 1
+    moved.run("features")
+    assert moved.status()["stripped"]["mri"] == "failed"
+    assert [path for path in moved.subject("stripped").iterdir() if path.is_file()] == []
+
+
+def test_a_deleted_file_is_made_again_from_its_own_stage(moved):
+    (moved.subject(BASE) / "labels_native.nii.gz").unlink()
+    pending = moved.pending("features")
+    assert pending["register_segment_and_label"] == pending["align_and_measure_pet"] == 1
+    assert not pending.keys() & set(T1_RULES)
+
+
+def test_results_of_an_older_revision_are_redone(moved):
+    path = moved.subject(BASE) / "bias" / "status.json"
+    record = read_json(path)
+    record["request"]["revision"] -= 1
+    write_json(path, record)
+    pending = moved.pending("features")
+    assert pending["correct_bias"] == pending["register_segment_and_label"] == 1
+
+
+def test_an_altered_atlas_is_an_error_before_any_subject_runs(moved):
+    labels = moved.results / "atlas" / "labels.nii.gz"
+    labels.write_bytes(labels.read_bytes()[:-50])
+    assert "labels.nii.gz is not as it was built" in moved.run("features", succeeds=False)
+
+
+def test_vanished_scans_stop_the_run_and_nothing_is_deleted(moved):
+    for scan in moved.folder.glob("*.nii*"):
+        scan.unlink()
+    before = files_of(moved.results)
+    assert "Scans that were processed before are gone" in moved.run(succeeds=False)
+    assert files_of(moved.results) == before
+
+
+def test_an_edited_cohort_table_is_never_overwritten_and_can_be_the_input(moved):
+    moved.run("cohort")
+    table = moved.results / "cohort.tsv"
+    edited = "".join(line for line in table.read_text().splitlines(True) if "noise" not in line)
+    table.write_text(edited)
+    assert "holds edits" in moved.run("features", succeeds=False)
+    moved.run("features", input=table)
+    assert table.read_text() == edited
+    assert "noise" not in moved.status()
+
+
+def test_two_runs_cannot_share_a_results_folder(moved):
+    with (moved.results / "work" / "lock").open() as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        assert "Another run is writing" in moved.run("features", succeeds=False)
+
+
+def test_results_of_a_newer_format_are_refused(moved):
+    write_json(moved.results / "run.json", {"format": 99})
+    assert "newer aemvc" in moved.run("features", succeeds=False)
+
+
+@pytest.mark.parametrize("target", ["cohort", "features"])
+def test_it_runs_without_a_usable_home(moved, target):
+    log = moved.run(target, env=os.environ | {"HOME": "/dev/null", "XDG_CACHE_HOME": ""})
+    assert "with PET" in log
