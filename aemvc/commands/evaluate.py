@@ -82,6 +82,8 @@ def main(args: argparse.Namespace) -> int:
     protocol = Protocol.from_settings(vars(args))
     if args.cores < 1:
         raise InputError(f"--cores must be at least 1, not {args.cores}.")
+    if args.atlas and not args.paper:
+        raise InputError("--atlas serves only the figures of --paper. Give both, or neither.")
     people = load_dataset(
         args.mri, args.pet, args.labels, args.covariates, label_column=args.label_column
     )
@@ -135,7 +137,10 @@ def _run(
 
 
 def _refuse_to_overwrite_inputs(args: argparse.Namespace) -> None:
-    outputs = [args.out / f"{name}.tsv" for name in (*TABLES, "selection", "predictions")]
+    outputs = [
+        args.out / f"{name}.tsv"
+        for name in (*TABLES, "selection", "predictions", "predictions_by_repeat")
+    ]
     for given in filter(None, (args.mri, args.pet, args.labels, args.covariates)):
         if any(output.exists() and output.samefile(given) for output in outputs):
             raise InputError(f"The results would overwrite {given}. Choose another --out.")

@@ -1,5 +1,7 @@
 """Training AEMVC's auto-encoder against all four terms of Eq 14."""
 
+from operator import add
+
 import numpy as np
 import torch
 from torch.nn.functional import mse_loss
@@ -8,7 +10,9 @@ from aemvc.learn.completion import KernelCompletion
 from aemvc.learn.kernels import gaussian_kernel, laplacian
 from aemvc.learn.networks import minimise, network, seeded, tensor, weights_of
 
-EPOCHS_PER_COMPLETION = 10
+EPOCHS_PER_COMPLETION = 20
+# The kernel terms cost most and change slowly; Adam's momentum averages over longer than this.
+EPOCHS_PER_KERNEL = 4
 
 
 class CodePenalty:
@@ -33,7 +37,12 @@ class CodePenalty:
         self.cost += edge.astype(np.float32)
         self.cost += edge.astype(np.float32)[:, None]
 
-    def __call__(self, codes: np.ndarray) -> tuple[float, np.ndarray]:
+    def graph_term(self, codes: np.ndarray) -> tuple[float, np.ndarray]:
+        centred = codes - codes.mean(axis=0)
+        pull = self.graph_laplacian @ centred
+        return float(np.vdot(pull, centred)), 2 * pull
+
+    def kernel_terms(self, codes: np.ndarray) -> tuple[float, np.ndarray]:
         centred = codes - codes.mean(axis=0)
         norms = (centred**2).sum(axis=1, keepdims=True)
         ones = np.ones_like(norms)
@@ -46,9 +55,7 @@ class CodePenalty:
         # With A = K * G, moving H at a fixed width gives -4 / width times A's Laplacian times H.
         spread = sums[:, -2:-1] * centred - sums[:, :-2]
         through_width = 8 * float(np.vdot(spread, centred)) / (len(codes) * width**2)
-        pull = self.graph_laplacian @ centred
-        value = float(np.vdot(pull, centred) + sums[:, -2].sum())
-        return value, 2 * pull - spread * (4 / width) + through_width * centred
+        return float(sums[:, -2].sum()), through_width * centred - spread * (4 / width)
 
 
 def train_autoencoder(
@@ -67,6 +74,7 @@ def train_autoencoder(
     """The encoder's weights, and the objective at every epoch."""
     features = tensor(mri)
     penalty = CodePenalty(mri, graph=graph, hsic=hsic, completion=completion)
+    terms: dict[str, tuple[float, np.ndarray]] = {}
 
     def objective(epoch: int) -> torch.Tensor:
         codes = encoder(features)
@@ -74,7 +82,10 @@ def train_autoencoder(
         if epoch % EPOCHS_PER_COMPLETION == 0:
             for pet_kernel in completer.fit_transform(fixed.astype(float), pet)[1:]:
                 penalty.set_pet_kernel(pet_kernel)
-        value, gradient = penalty(fixed)
+        if epoch % EPOCHS_PER_KERNEL == 0:
+            terms["kernel"] = penalty.kernel_terms(fixed)
+        terms["graph"] = penalty.graph_term(fixed)
+        value, gradient = map(add, terms["kernel"], terms["graph"])
         codes.register_hook(lambda from_decoder: from_decoder + tensor(gradient))
         return mse_loss(decoder(codes), features, reduction="sum") + value
 

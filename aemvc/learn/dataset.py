@@ -1,6 +1,7 @@
 """The people of an evaluation, read from their tables, and the tasks that they support."""
 
 from collections import Counter
+from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
@@ -90,12 +91,18 @@ def load_dataset(
             f"{labels} has {len(classes)} classes ({some(classes)}); the limit is {MAX_CLASSES}. "
             "Is the class in its second column? If not, name its column with --label-column."
         )
-    groups = {
+    groups: dict[str, Collection[str]] = {
         "Left out, with a label but no features": [
             subject for subject in label_of.keys() - set(people.subjects) if label_of[subject]
         ],
         "Predicted but not trained on, for want of a label": people.subjects[names == ""],
         "Without the first view": people.subjects[~people.views.has_mri],
+        "With empty cells, which get the training mean": {
+            subject
+            for table in tables
+            for subject, row in table.rows.items()
+            if np.isnan(row).any()
+        },
     }
     notes = [f"{what} ({len(ids)}): {some(ids)}." for what, ids in groups.items() if len(ids)]
     known = read_covariates(covariates or labels, people.subjects, required=bool(covariates))
@@ -103,14 +110,20 @@ def load_dataset(
 
 
 def task_names(people: Dataset) -> tuple[str, ...]:
-    return TASKS if set(people.labels) - {""} <= STANDARD_CLASSES else ("all",)
+    """One stray label among CN, MCI and AD does not turn the four tasks into one."""
+    classes = common_classes(people) or set(people.labels) - {""}
+    return TASKS if set(classes) <= STANDARD_CLASSES else ("all",)
+
+
+def common_classes(people: Dataset) -> list[str]:
+    sizes = Counter(people.labels[people.labels != ""].tolist())
+    return sorted((name for name in sizes if sizes[name] >= MIN_CLASS_SIZE), key=str.casefold)
 
 
 def make_task(people: Dataset, name: str) -> Task:
     """The first class is the positive one. Of two classes in `all`, that is the later by name."""
     if name == "all":
-        sizes = Counter(people.labels[people.labels != ""].tolist())
-        classes = sorted((c for c in sizes if sizes[c] >= MIN_CLASS_SIZE), key=str.casefold)
+        classes = common_classes(people)
         classes = classes[::-1] if len(classes) == 2 else classes
     else:
         classes = name.split("/")

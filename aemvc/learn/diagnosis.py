@@ -12,7 +12,7 @@ from scipy import stats
 
 from aemvc.learn import summaries
 from aemvc.learn.crossval import count_folds, prepare
-from aemvc.learn.dataset import Dataset, Task, make_task, obstacle, task_names
+from aemvc.learn.dataset import Dataset, Task, common_classes, make_task, obstacle, task_names
 from aemvc.learn.model import Model
 from aemvc.learn.protocol import Protocol
 from aemvc.learn.results import Results
@@ -144,6 +144,8 @@ def describe(people: Dataset, protocol: Protocol, *, simulated: bool) -> dict[st
         notes.append("Nobody has PET, so the first view is used alone.")
     elif people.views.has_pet.all() and not protocol.missing_rate:
         notes.append("Everybody has PET, so there is nothing to complete.")
+    if rare := set(people.labels) - {"", *common_classes(people)}:
+        notes.append(f"Classes of one person, who is left out: {', '.join(sorted(rare))}.")
     tasks = []
     for name in task_names(people):
         task = make_task(people, name)
@@ -153,8 +155,6 @@ def describe(people: Dataset, protocol: Protocol, *, simulated: bool) -> dict[st
             notes.append(f"{name} is skipped: {reason}.")
         elif protocol.validation == "stratified" and count_folds(task, protocol) < protocol.folds:
             notes.append(f"{name} has {folds} folds, the size of its smallest class.")
-        if name == "all" and (rare := set(people.labels) - {"", *task.classes}):
-            notes.append(f"Left out, as the only one of their class: {', '.join(sorted(rare))}.")
         sizes = dict(zip(task.classes, task.class_sizes.tolist(), strict=True))
         tasks.append({"task": name, "class_sizes": sizes, "folds": folds, "skipped": reason})
     return {"simulated": simulated, "protocol": asdict(protocol), "tasks": tasks, "notes": notes}

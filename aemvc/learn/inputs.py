@@ -38,6 +38,8 @@ def read_by_subject(path: Path) -> tuple[Table, dict[str, Row]]:
     table = read_table(path, header_has=SUBJECT_COLUMNS)
     if len(table.columns) < 2:
         raise InputError(f"{path} needs the subject in its first column and values after it.")
+    if table.find("subject") and table.find(*SUBJECT_COLUMNS[1:]) != 0:
+        raise InputError(f"{path} must have its subject column first. Move it there.")
     rows: dict[str, Row] = {}
     for row in table.rows:
         subject = row.cells[0]

@@ -8,9 +8,9 @@ from sklearn.base import BaseEstimator
 
 
 def squared_distances(a: np.ndarray, b: np.ndarray) -> np.ndarray:
-    distances = a @ (-2 * b.T)
-    distances += (a**2).sum(axis=1)[:, None]
-    distances += (b**2).sum(axis=1)
+    """|a|^2 - 2ab + |b|^2 for every pair of rows, as one product."""
+    left = np.column_stack([a, (a**2).sum(axis=1), np.ones(len(a))])
+    distances = left @ np.column_stack([-2 * b, np.ones(len(b)), (b**2).sum(axis=1)]).T
     return np.maximum(distances, 0, out=distances)
 
 

@@ -82,7 +82,8 @@ def test_each_penalty_and_its_gradient_match_autograd_on_equation_14(weights):
     penalty = CodePenalty(MRI, graph=graph, hsic=hsic, completion=completion)
     penalty.set_pet_kernel(pet_kernel)
     start = 3 + MRI[:, :3] + np.random.default_rng(2).normal(size=(N, 3))
-    value, gradient = penalty(start.astype(np.float32))
+    terms = penalty.graph_term if graph else penalty.kernel_terms
+    value, gradient = terms(start.astype(np.float32))
 
     codes = torch.tensor(start, requires_grad=True)
     distances = (codes[:, None] - codes).square().sum(dim=-1)

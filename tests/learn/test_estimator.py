@@ -48,6 +48,13 @@ def test_each_term_reaches_the_encoder(weight):
     assert np.abs(encoder(**{weight: 1e5}) - encoder()).max() > 0.01
 
 
+def test_refreshing_the_kernel_terms_every_epoch_would_change_little(fitted, monkeypatch):
+    monkeypatch.setattr("aemvc.learn.autoencoder.EPOCHS_PER_COMPLETION", 1)
+    monkeypatch.setattr("aemvc.learn.autoencoder.EPOCHS_PER_KERNEL", 1)
+    every_epoch = AEMVC().fit(X, Y).predict_proba(X)
+    np.testing.assert_allclose(every_epoch, fitted.predict_proba(X), atol=0.005)
+
+
 def test_units_change_nothing(fitted):
     rescaled = X * np.logspace(-3, 3, X.shape[1]) + 5
     found = AEMVC().fit(rescaled, Y).predict_proba(rescaled)

@@ -149,6 +149,7 @@ def write(folder, **texts):
         ),
         ({"mri": "1,0.5\n2,0.7\n"}, [], "Add a header row"),
         ({"cohort": "1,x\n2,x\n3,y\n4,y\n"}, [], "Add a header row"),
+        ({"mri": "a,subject\n0.5,1\n"}, [], "subject column first"),
         ({"mri": "id\n1\n"}, [], "values after it"),
         ({"pet": "id,b\n01,1\n"}, [], "share no subject"),
         ({"cohort": "id,dx\nsub-1,x\n"}, [], "share no subject"),
@@ -196,7 +197,7 @@ def test_other_class_names_make_one_task_with_the_later_name_positive():
     people = cohort({"Control": 3, "Impaired": 3})
     assert task_names(people) == ("all",)
     assert make_task(people, "all").classes == ["Impaired", "Control"]
-    assert task_names(replace(people, labels=np.array(["AD", "CN"] * 3))) == TASKS
+    assert task_names(replace(people, labels=np.array(["AD", "CN"] * 2 + ["AD.", ""]))) == TASKS
 
 
 @pytest.mark.slow

@@ -1,6 +1,8 @@
+import json
 import subprocess
 import sys
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -11,7 +13,7 @@ from aemvc.learn.dataset import make_task
 from aemvc.learn.model import Model, load_model
 from aemvc.learn.protocol import Protocol
 from aemvc.learn.views import Views
-from aemvc.tables import read_tsv
+from aemvc.tables import read_tsv, write_tsv
 from tests.learn.cohorts import PROVENANCE, cohort, write_tables
 
 KNOWN = {"age": np.linspace(60, 80, 80)[np.arange(80) * 7 % 80], "site": np.array(["a", "b"] * 40)}
@@ -158,3 +160,29 @@ def test_predicting_from_tables_does_not_load_torch(model_path, tmp_path, new):
     script = "import sys, aemvc.cli; aemvc.cli.main(); print('torch' in sys.modules)"
     command = [sys.executable, "-c", script, *arguments(model_path, tmp_path, new)]
     assert subprocess.check_output(command, text=True).endswith("clinical use.\nFalse\n")
+
+
+@pytest.mark.parametrize(
+    ("mri", "pet", "code", "message"),
+    [
+        ("ok", "failed", 0, "Caution: PET failed: the reason"),
+        ("failed", "absent", 1, "t1.nii cannot be used: the reason"),
+    ],
+)
+def test_a_bad_scan_is_explained(
+    model_path, tmp_path, new, monkeypatch, capsys, mri, pet, code, message
+):
+    def workflow(command, **options):
+        folder = Path(command[command.index("--directory") + 1])
+        assert json.loads((folder / "config.yaml").read_text()) == PROVENANCE["settings"]
+        assert read_tsv(folder / "sheet.tsv")[0]["t1"] == str(tmp_path / "t1.nii")
+        write_tables(folder / "results", new.take(np.array([1])), PROVENANCE)
+        status = {"mri": mri, "pet": pet, "reason": "the reason"}
+        write_tsv(folder / "results" / "status.tsv", list(status), [status])
+        return subprocess.CompletedProcess(command, 0)
+
+    monkeypatch.setattr(subprocess, "run", workflow)
+    monkeypatch.chdir(tmp_path)
+    Path("t1.nii").touch()
+    assert main(["predict", f"--model={model_path}", "--t1=t1.nii"]) == code
+    assert message in "".join(capsys.readouterr())

@@ -41,7 +41,7 @@ def learning_runtime(fits):
 
     def minutes(wildcards, input, attempt):
         size = cohort_thousands(input)
-        return int(2 ** (attempt - 1) * (10 + fits * (0.1 + 0.2 * size**2 + 0.1 * size**3)))
+        return int(2 ** (attempt - 1) * (10 + fits * (0.05 + 0.1 * size**2 + 0.04 * size**3)))
 
     return minutes
 

@@ -15,7 +15,7 @@ def draw_reliability(folder: Path) -> None:
     method = "aemvc-plus" if "aemvc-plus" in methods or not methods else methods[0]
     tasks = levels(rows, "task")
     title = f"Reliability of {display_name(method)}, out of fold, with 95% intervals"
-    size_in = (max(1.8 * len(tasks), 4.0), 2.6 if len(tasks) > 1 else 3.6)
+    size_in = (max(1.8 * len(tasks), 4.0), 2.35 if len(tasks) > 1 else 3.6)
     with figure(folder / "reliability", title, size_in, ["png"]) as canvas:
         for position, task in enumerate(tasks, 1):
             axes = canvas.add_subplot(1, len(tasks), position, aspect="equal", title=task)
