@@ -12,8 +12,8 @@ rule atlas:
     log:
         OUT / "logs" / "atlas.log",
     resources:
-        mem_mb=growing(2000),
-        runtime=growing(5),
+        mem_mb=growing(2500),
+        runtime=growing(10),
     params:
         user=as_request(lambda wildcards: {key: config[key] for key in USER_ATLAS}),
         request=as_request(lambda wildcards: RUN.atlas),

@@ -15,7 +15,7 @@ rule segment_demo_head:
         OUT / "logs" / "segment_demo_head.log",
     resources:
         mem_mb=growing(2000),
-        runtime=growing(5),
+        runtime=growing(10),
     params:
         request=as_request(lambda wildcards: demo.REQUEST),
     shell:

@@ -14,8 +14,8 @@ rule summarise_subject:
         subject_log("summary"),
     priority: 6
     resources:
-        mem_mb=growing(500),
-        runtime=growing(1),
+        mem_mb=growing(1000),
+        runtime=growing(3),
     params:
         with_pet=as_request(uses_pet),
         request=request("summary"),

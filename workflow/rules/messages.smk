@@ -9,7 +9,7 @@ def say(message):
 def check_cluster():
     check_names(RUN.people, [*workflow.config_settings.config_args, OUT])
     if workflow.executor_plugin.name == "slurm":
-        check_slurm(os.environ.get("AEMVC_ACCOUNT", ""))
+        check_slurm()
 
 
 if workflow.is_main_process:

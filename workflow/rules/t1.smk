@@ -30,7 +30,7 @@ rule strip_skull_and_correct_acpc:
         subject_log("acpc"),
     priority: 2
     resources:
-        mem_mb=growing(1500),
+        mem_mb=growing(2000),
         runtime=growing(2),
     params:
         request=request("acpc"),
@@ -49,7 +49,7 @@ rule correct_bias:
         subject_log("bias"),
     priority: 3
     resources:
-        mem_mb=growing(500),
+        mem_mb=growing(1000),
         runtime=growing(1),
     params:
         request=request("bias"),
@@ -69,7 +69,7 @@ rule register_segment_and_label:
         subject_log("regions"),
     priority: 4
     resources:
-        mem_mb=growing(1500),
+        mem_mb=growing(2000),
         runtime=growing(10 if config["registration"] == "ants" else 2),
     params:
         request=request("regions"),
