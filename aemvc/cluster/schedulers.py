@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-# Grid Engine limits address space, of which torch reserves far more than it uses.
+# Grid Engine limits address space, which libraries and threads reserve beyond what they use.
 ADDRESS_SPACE_MARGIN_MB = 4000
 
 

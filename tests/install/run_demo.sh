@@ -23,10 +23,10 @@ pip_install() {
 case $route in
     wheel)
         "$checkout/.venv/bin/python" -m pip wheel --quiet --no-deps --wheel-dir "$scratch" "$source"
-        pip_install "$scratch"/aemvc-*.whl
+        pip_install "$(echo "$scratch"/aemvc-*.whl)[cluster]"
         ;;
     git)
-        pip_install "aemvc[cluster] @ git+file://$source"
+        pip_install "git+file://$source"
         ;;
     conda)
         conda=$(command -v micromamba || command -v mamba || command -v conda) ||
@@ -55,7 +55,7 @@ fi
 "$bin/aemvc" init own
 cd own
 "$bin/aemvc" run cohort --cores 1
-if [[ $route != wheel ]]; then
+if [[ $route != git ]]; then
     "$bin/aemvc" run features --dry-run --profile slurm > /dev/null
 fi
 echo "The $route installation works."
