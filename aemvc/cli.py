@@ -3,8 +3,11 @@
 import argparse
 import io
 import logging
+import os
 import sys
+import tempfile
 from importlib import import_module
+from pathlib import Path
 
 from aemvc import __version__
 from aemvc.errors import InputError, ScanRejected
@@ -33,6 +36,8 @@ def main(argv: list[str] | None = None) -> int:
     # Only the chosen command is imported: `show` must not wait for torch.
     name = parser.parse_args(argv[:1]).command
     command = import_module(f"aemvc.commands.{name}")
+    if name in ("run", "predict"):
+        _ensure_cache_folder()
     if name == "run":
         return command.main(argv[1:])
     command.add_arguments(parsers[name])
@@ -45,3 +50,13 @@ def main(argv: list[str] | None = None) -> int:
     except (InputError, ScanRejected, OSError) as error:
         print(f"aemvc {name}: {error}", file=sys.stderr)
         return 1
+
+
+def _ensure_cache_folder() -> None:
+    """Snakemake does not start without one, and some machines have a read-only home."""
+    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "snakemake"
+    try:
+        cache.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=cache).close()
+    except OSError:
+        os.environ["XDG_CACHE_HOME"] = str(Path(".snakemake", "cache").absolute())

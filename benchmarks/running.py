@@ -1,10 +1,10 @@
 """Running our workflow and the stock pipeline as users would, and what that costs."""
 
 import os
-import resource
 import subprocess
 import sys
 import time
+from tempfile import TemporaryFile
 from typing import NamedTuple
 
 from aemvc.bundle import ROOT
@@ -16,18 +16,23 @@ from aemvc.tables import write_tsv
 class Cost(NamedTuple):
     cpu_s: float
     wall_s: float
+    peak_mb: int
 
 
 def timed(command, **options):
     """Run a command on one thread a process, and count the CPU time of all its processes."""
     environment = os.environ | dict.fromkeys(THREAD_VARIABLES, "1") | {"ANTS_RANDOM_SEED": "1"}
-    before, started = resource.getrusage(resource.RUSAGE_CHILDREN), time.monotonic()
-    done = subprocess.run(command, env=environment, capture_output=True, text=True, **options)
-    if done.returncode:
-        sys.exit(done.stderr)
-    after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    cpu_s = after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
-    return Cost(cpu_s, time.monotonic() - started)
+    started = time.monotonic()
+    with TemporaryFile("w+") as log:
+        process = subprocess.Popen(command, env=environment, stdout=log, stderr=log, **options)
+        _, status, usage = os.wait4(process.pid, 0)
+        process.returncode = os.waitstatus_to_exitcode(status)
+        if process.returncode:
+            log.seek(0)
+            sys.exit(log.read())
+    return Cost(
+        usage.ru_utime + usage.ru_stime, time.monotonic() - started, usage.ru_maxrss // 1024
+    )
 
 
 def run_ours(folder, rows, *arguments, cores=1, target="features"):

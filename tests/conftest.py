@@ -1,5 +1,6 @@
 """One atlas, one segmented head and one real run of the workflow, shared by many tests."""
 
+import os
 import shutil
 from typing import NamedTuple
 
@@ -48,5 +49,12 @@ def finished(tmp_path_factory, atlas_folder, colin):
 @pytest.fixture
 def moved(finished, tmp_path):
     """A copy of the finished study in another place, without Snakemake's own memory."""
+
+    def copy(source, target):
+        # The scans are large, and never written to.
+        (os.link if source.endswith(".nii") else shutil.copy2)(source, target)
+
     skip = shutil.ignore_patterns(".snakemake")
-    return Study(shutil.copytree(finished.study.folder, tmp_path / "moved", ignore=skip))
+    return Study(
+        shutil.copytree(finished.study.folder, tmp_path / "moved", ignore=skip, copy_function=copy)
+    )

@@ -12,7 +12,7 @@ from aemvc.imaging.volume import Volume
 from benchmarks.overlap import ROI
 
 BASE = "007"
-REPOSED = "re-posed <b>'é' & $x"
+REPOSED = "re-posed <B>'é' & $x"
 SHRUNK = [("hippocampal formation", "left"), ("middle temporal gyrus", "right")]
 HOT = ("supramarginal gyrus", "left")
 BASE_POSE = rigid((2, 1, -2), 0.3, CENTRE_MM)
@@ -41,10 +41,10 @@ def write_known_scans(study, colin):
     base = rescanned(head, BASE_POSE)
     reposed = acquired(rescanned(head, OTHER_POSE), np.random.default_rng(0), bias=0.1, noise=0.02)
 
-    regions = {key: colin.grey.data * (colin.labels.data == ROI[key]) for key in SHRUNK}
+    regions = {key: (colin.grey.data > 0.5) & (colin.labels.data == ROI[key]) for key in SHRUNK}
     fluid = colin.mask.data * (1 - colin.grey.data - colin.white.data)
     before = posed_points(head, BASE_POSE)
-    after = followed(before, shrinking_flow(0.15 * sum(regions.values()), fluid), colin.head)
+    after = followed(before, shrinking_flow(0.2 * sum(regions.values()), fluid), colin.head)
     loss = {
         key: 1 - sample(colin.head.like(share), after).sum() / share.sum()
         for key, share in regions.items()

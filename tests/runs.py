@@ -3,13 +3,13 @@
 import re
 import shutil
 import subprocess
+import sys
 from dataclasses import dataclass
 from pathlib import Path
 
 import nibabel as nib
 import numpy as np
 
-from aemvc.commands.run import snakemake_command
 from aemvc.tables import MISSING, read_tsv, write_tsv
 from benchmarks.accuracy import GREY_REGIONS
 
@@ -46,7 +46,15 @@ class Study:
 
     def command(self, *words, cores=2, **settings):
         pairs = [f"{key}={value}" for key, value in ({"input": "sheet.tsv"} | settings).items()]
-        return snakemake_command([*words, "--cores", str(cores), "--config", *pairs])
+        return [
+            Path(sys.executable).with_name("aemvc"),
+            "run",
+            *words,
+            "--cores",
+            str(cores),
+            "--config",
+            *pairs,
+        ]
 
     def run(self, *words, succeeds=True, env=None, **settings):
         """Everything that the run printed."""

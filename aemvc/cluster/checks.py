@@ -6,8 +6,8 @@ import sys
 from collections.abc import Iterable
 from pathlib import Path
 
-from aemvc.cohort.wording import some
 from aemvc.errors import InputError
+from aemvc.wording import some
 
 
 def check_names(subjects: Iterable[str], arguments: Iterable[object]) -> None:

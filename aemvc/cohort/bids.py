@@ -20,9 +20,9 @@ from aemvc.cohort.choosing import Candidate, choose
 from aemvc.cohort.files import ScanSource, Skipped, format_of, sidecars, walk
 from aemvc.cohort.people import Person, folder_key, id_problem
 from aemvc.cohort.selection import Selection
-from aemvc.cohort.wording import some
 from aemvc.errors import InputError
 from aemvc.tracers import names_fdg, names_other_tracer
+from aemvc.wording import some
 
 CLINICA_LEVELS = {
     "coregiso": "8mm",

@@ -10,7 +10,7 @@ from aemvc.cohort.files import ScanSource, Skipped
 from aemvc.cohort.people import Person
 from aemvc.cohort.resolution import CHOICES, LEVELS, choose_level
 from aemvc.cohort.selection import Selection
-from aemvc.cohort.wording import some
+from aemvc.wording import some
 
 UNDATED = "cannot be paired with the T1, as a date is unknown"
 

@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from aemvc.cohort.files import Skipped
-from aemvc.cohort.wording import some
 from aemvc.errors import InputError
+from aemvc.wording import some
 
 
 def nothing_found(root: Path, other_files: list[Path], skipped: list[Skipped]) -> InputError:

@@ -1,5 +1,6 @@
 """One row of the cohort, and the rules for the id that names it."""
 
+import re
 import unicodedata
 from dataclasses import dataclass
 from typing import Literal
@@ -56,6 +57,8 @@ def id_problem(subject: str) -> str | None:
         return "is empty"
     if unsafe := next((text for text in ("/", "\\", "..", "{", "}") if text in subject), None):
         return f"contains {unsafe}"
+    if variable := re.search("<[a-z][a-z0-9_]*>", subject):
+        return f"contains {variable[0]}, which Snakemake would read as a path variable"
     if subject.startswith("."):
         return "starts with a dot"
     if any(unicodedata.category(letter) in ("Cc", "Cf", "Cs", "Zl", "Zp") for letter in subject):

@@ -8,8 +8,8 @@ from pathlib import Path
 from aemvc.cohort.files import Skipped
 from aemvc.cohort.people import CLASSES, Person
 from aemvc.cohort.sheet import write_sheet
-from aemvc.cohort.wording import some
 from aemvc.tables import write_tsv
+from aemvc.wording import some
 
 NO_LABEL = "no label"
 

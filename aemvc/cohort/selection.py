@@ -7,9 +7,9 @@ from pathlib import Path
 from aemvc.cohort import values
 from aemvc.cohort.files import Skipped
 from aemvc.cohort.people import Exclusion, Person, folder_key
-from aemvc.cohort.wording import some
 from aemvc.errors import InputError
 from aemvc.tables import SUBJECT_COLUMNS, read_table
+from aemvc.wording import some
 
 
 @dataclass(frozen=True)

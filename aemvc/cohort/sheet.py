@@ -59,6 +59,13 @@ def read_sheet(path: Path, notes: list[str]) -> list[Person]:
     return list(people.values())
 
 
+def read_planned(path: Path) -> list[Person]:
+    """The people of a sheet that `write_sheet` wrote, without visiting every scan to check it."""
+    table = read_table(path)
+    columns = {name: table.find(name) for name in COLUMNS}
+    return [_person(table, row, columns, []) for row in table.rows]
+
+
 def write_sheet(path: Path, people: Sequence[Person]) -> None:
     write_tsv(path, COLUMNS, map(_row, people))
 

@@ -19,7 +19,6 @@ from aemvc.learn.diagnosis import (
     write_selection,
 )
 from aemvc.learn.experiments import run_paper_part
-from aemvc.learn.inputs import some
 from aemvc.learn.model import Model, read_provenance
 from aemvc.learn.paper_tables import write_paper_tables
 from aemvc.learn.parts import Part, diagnosis_parts, paper_parts
@@ -29,6 +28,7 @@ from aemvc.report.brain_maps import Atlas
 from aemvc.report.paper.figures import draw_paper
 from aemvc.report.paper.reliability import draw_reliability
 from aemvc.tables import read_tsv
+from aemvc.wording import some
 
 
 def names(text: str) -> tuple[str, ...]:

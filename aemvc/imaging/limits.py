@@ -47,7 +47,7 @@ MEASURES = {
     "contrast_to_noise": Measure(
         "That contrast over the spread of white matter",
         "grey and white matter are hard to tell apart, from noise or motion",
-        (4, inf),
+        (6, inf),
         (1.5, inf),
     ),
     "gm_fraction": Measure("Grey matter's share of the mask"),
@@ -56,14 +56,14 @@ MEASURES = {
     "template_fit": Measure(
         "Correlation of the brain with the warped template",
         "the brain fits the template poorly",
-        (0.6, 1),
+        (0.65, 1),
         (0.3, 1),
     ),
     "tissue_agreement": Measure(
         "Correlation of the white matter found with the atlas's",
         "the tissue classes disagree with the atlas",
-        (0.55, 1),
-        (0.25, 1),
+        (0.72, 1),
+        (0.35, 1),
     ),
     "jacobian_min": Measure("Smallest local volume ratio of template to subject"),
     "jacobian_max": Measure("Largest local volume ratio of template to subject"),

@@ -14,12 +14,14 @@ from typing import Any
 
 from aemvc import __version__
 from aemvc.cohort import Plan, ScanSource, plan_cohort
-from aemvc.cohort.wording import some
+from aemvc.cohort.sheet import read_planned
 from aemvc.demo import people as demo
 from aemvc.errors import InputError
 from aemvc.jobs import freshness
 from aemvc.jobs.requests import atlas_request, digest, provenance, subject_requests
 from aemvc.jobs.status import Record, checksum, read_json, write_json
+from aemvc.learn.protocol import Protocol
+from aemvc.wording import some
 
 RESULTS_FORMAT = 1
 TABLES_REVISION = 1
@@ -38,15 +40,16 @@ class Run:
 
     def __init__(self, config: Mapping[str, Any], *, leading: bool) -> None:
         self.config, self.out = config, Path(config["output"])
+        self.protocol = Protocol.from_settings(dict(config))
         self.work = self.out / "work"
         self.simulated = config["input"] == "demo"
         self.sheet = self.work / "cohort" / "cohort.tsv"
+        self.planned = self.work / "planned" / "cohort.tsv"
         self.atlas = atlas_request(config)
-        self.plan = self._plan() if leading else plan_cohort(self.work / "planned" / "cohort.tsv")
+        self.plan = self._plan() if leading else Plan(read_planned(self.planned), [], [])
         self.people = {person.subject: person for person in self.plan.people if not person.excluded}
         self.unfinished: list[str] = []
         self._requests: dict[str, dict[str, Record]] = {}
-        self._lock: int | None = None
 
     @property
     def demo_folders(self) -> list[Path]:
@@ -95,8 +98,7 @@ class Run:
         """Set aside what is out of date. `groups` are further requests, by folder under work/."""
         self._check_folder()
         self._check_covariates()
-        if not self._take_lock():
-            return
+        self._take_lock()
         requests = {self.work / name: request for name, request in groups.items()}
         requests[self.out / "atlas"] = self.atlas
         requests[self.work / "tables"] = self.tables_request
@@ -127,6 +129,9 @@ class Run:
                 f"Scans that were processed before are gone: {some(vanished, 3)}. Nothing was "
                 "changed. Mount their drive, or exclude those people in the `exclude` column."
             )
+        if self.unfinished:
+            # Snakemake would not remake a subject's files for the sake of tables that exist.
+            current[self.work / "tables"] = False
         freshness.set_aside(
             [folder for folder, fresh in current.items() if not fresh],
             [folder for folder, fresh in current.items() if fresh],
@@ -134,12 +139,9 @@ class Run:
 
     def start(self) -> None:
         """Called once jobs are about to run: write down the plan and what is running it."""
-        if self._lock is None:
-            raise InputError(f"Another run is writing to {self.out}. Wait for it, or stop it.")
-        planned = self.work / "planned"
-        planned.mkdir(exist_ok=True)
-        self.plan.write_cohort(planned / "cohort.tsv")
-        self.plan.write_skipped(planned / "skipped.tsv")
+        self.planned.parent.mkdir(exist_ok=True)
+        self.plan.write_cohort(self.planned)
+        self.plan.write_skipped(self.planned.with_name("skipped.tsv"))
         versions = {"aemvc": __version__, "python": sys.version.split()[0]}
         versions |= {name: version(name) for name in LIBRARIES}
         record = {"format": RESULTS_FORMAT, "versions": versions, "settings": dict(self.config)}
@@ -171,25 +173,19 @@ class Run:
                 )
 
     def _check_covariates(self) -> None:
-        config = self.config
-        needs = [("adjust", name) for name in config["adjust"]]
-        needs += [("harmonize", config["harmonize"])] if config["harmonize"] else []
-        needs += [("validation", "site")] if config["validation"] == "site" else []
-        labelled = [person for person in self.people.values() if person.diagnosis]
-        for setting, name in needs:
-            if lacking := [person.subject for person in labelled if getattr(person, name) is None]:
+        for setting, name, labelled_only in self.protocol.covariates_needed():
+            among = [p for p in self.people.values() if p.diagnosis or not labelled_only]
+            if lacking := [person.subject for person in among if getattr(person, name) is None]:
                 raise InputError(f"The setting {setting} needs the {name} of {some(lacking)}.")
 
-    def _take_lock(self) -> bool:
+    def _take_lock(self) -> None:
         """A lock that the system frees however the run ends, so that none is ever left behind."""
         self.work.mkdir(parents=True, exist_ok=True)
         handle = os.open(self.work / "lock", os.O_CREAT | os.O_RDWR, 0o666)
         try:
             fcntl.flock(handle, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
-            os.close(handle)
-            return False
+            message = f"Another run is writing to {self.out}. Wait for it, or stop it."
+            raise InputError(message) from None
         except OSError:
             pass  # Some cluster file systems have no locks.
-        self._lock = handle
-        return True

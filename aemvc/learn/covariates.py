@@ -8,8 +8,9 @@ import numpy as np
 from sklearn.base import BaseEstimator
 
 from aemvc.errors import InputError
-from aemvc.learn.inputs import read_by_subject, some
+from aemvc.learn.inputs import read_by_subject
 from aemvc.tables import Row, Table
+from aemvc.wording import some
 
 COVARIATES = ("age", "sex", "site", "field_strength")
 SEX_SPELLINGS = {"f": "F", "female": "F", "m": "M", "male": "M"}

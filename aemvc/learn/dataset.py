@@ -10,9 +10,10 @@ import numpy as np
 
 from aemvc.errors import InputError
 from aemvc.learn.covariates import is_unknown, read_covariates
-from aemvc.learn.inputs import FeatureTable, read_features, read_labels, some
+from aemvc.learn.inputs import FeatureTable, read_features, read_labels
 from aemvc.learn.protocol import TASKS, Protocol
 from aemvc.learn.views import Views
+from aemvc.wording import some
 
 # Kernel methods hold several N x N matrices: about 10 GB at this size.
 MAX_PEOPLE = 10_000
@@ -148,12 +149,8 @@ def obstacle(task: Task, protocol: Protocol) -> str | None:
 
 def check_covariates(people: Dataset, protocol: Protocol) -> None:
     """Refuse settings that need a covariate which these people lack."""
-    needs = [("adjust", name, people) for name in protocol.adjust]
-    if protocol.harmonize:
-        needs.append(("harmonize", protocol.harmonize, people))
-    if protocol.validation == "site":
-        needs.append(("validation", "site", people.take(people.labels != "")))
-    for setting, name, among in needs:
+    for setting, name, labelled_only in protocol.covariates_needed():
+        among = people.take(people.labels != "") if labelled_only else people
         values = among.covariates.get(name, np.full(len(among.subjects), ""))
         if len(unknown := among.subjects[is_unknown(values)]):
             raise InputError(

@@ -1,7 +1,7 @@
 """Reading the feature and label tables that users bring."""
 
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,6 +9,7 @@ import numpy as np
 
 from aemvc.errors import InputError
 from aemvc.tables import SUBJECT_COLUMNS, Row, Table, column_key, is_missing, read_table
+from aemvc.wording import some
 
 MAX_COLUMNS = 20_000
 MAX_MAGNITUDE = 1e100
@@ -26,11 +27,6 @@ class FeatureTable(NamedTuple):
         absent = np.full(len(self.columns), np.nan)
         values = [self.rows.get(subject, absent) for subject in subjects]
         return np.reshape(values, (len(subjects), len(self.columns)))
-
-
-def some(names: Collection[str], limit: int = 5) -> str:
-    """The first few names, for a message."""
-    return ", ".join(sorted(names)[:limit]) + (", ..." if len(names) > limit else "")
 
 
 def read_by_subject(path: Path) -> tuple[Table, dict[str, Row]]:

@@ -10,10 +10,11 @@ from scipy.special import logit
 from aemvc.errors import InputError
 from aemvc.learn.covariates import is_unknown
 from aemvc.learn.dataset import Dataset, join_views
-from aemvc.learn.inputs import FeatureTable, read_features, some
+from aemvc.learn.inputs import FeatureTable, read_features
 from aemvc.learn.model import Model, Provenance, TaskModel
 from aemvc.learn.plus import AEMVCPlus
 from aemvc.learn.views import Views
+from aemvc.wording import some
 
 FEATURES_AT_ONCE = 256
 

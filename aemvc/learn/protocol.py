@@ -47,6 +47,12 @@ class Protocol:
     harmonize: str | None = None
     validation: str = "stratified"
 
+    def covariates_needed(self) -> list[tuple[str, str, bool]]:
+        """Each setting, the covariate that it needs, and whether only of people with a label."""
+        needs = [("adjust", name, False) for name in self.adjust]
+        needs += [("harmonize", self.harmonize, False)] if self.harmonize else []
+        return needs + ([("validation", "site", True)] if self.validation == "site" else [])
+
     def __post_init__(self) -> None:
         for name in ("methods", "adjust"):
             object.__setattr__(self, name, tuple(dict.fromkeys(getattr(self, name))))

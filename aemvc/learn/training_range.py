@@ -8,8 +8,8 @@ from sklearn.base import BaseEstimator
 
 from aemvc.learn.covariates import is_unknown
 from aemvc.learn.dataset import Dataset
-from aemvc.learn.inputs import some
 from aemvc.learn.views import observed
+from aemvc.wording import some
 
 FAR_SD = 3.0
 UNUSUAL_SHARE = 0.2

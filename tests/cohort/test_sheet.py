@@ -90,7 +90,7 @@ def test_a_lacking_column_and_a_misspelt_one_are_named(plan):
     assert "not used: diagnosys" in plan("subject,t1,diagnosys\na,1.nii,CN").summary()
 
 
-@pytest.mark.parametrize("subject", ["007", "a b", "é", "<b>&'x", "NA", "=1+1", "#1", "1e5"])
+@pytest.mark.parametrize("subject", ["007", "a b", "é", "<b x=1>&'x", "NA", "=1+1", "#1", "1e5"])
 def test_odd_ids_are_legal(plan, subject):
     assert plan(f"subject,t1\n{subject},1.nii").people[0].subject == subject
 

@@ -4,6 +4,7 @@ import nibabel as nib
 import numpy as np
 import pytest
 
+from aemvc.cli import main
 from aemvc.demo.people import PEOPLE
 from aemvc.imaging.affine import rigid
 from aemvc.jobs.status import read_json
@@ -68,3 +69,17 @@ def test_the_demo_shows_the_disease_that_it_simulates(tmp_path, atlas_folder):
     assert ratio("gm_per_icv", "hippocampal formation") < 0.9 < ratio("gm_per_icv", "cuneus")
     assert ratio("volume_mm3", "lateral ventricle") > 1.2
     assert ratio("pet_suvr", "angular gyrus") < 0.92 * ratio("pet_suvr", "precentral gyrus")
+
+
+def test_predict_from_scans_agrees_with_predict_from_the_tables(finished, tmp_path):
+    study = finished.study
+    scans = [f"--t1={study.folder / 'base {1}.nii'}", f"--pet={study.folder / 'pet.nii'}"]
+    tables = [f"--{view}={study.results / 'features' / view}.tsv" for view in ("mri", "pet")]
+    answers = []
+    for source in (scans, tables):
+        model, out = study.results / "diagnosis" / "model.npz", tmp_path / "answer.tsv"
+        assert main(["predict", f"--model={model}", *source, f"--out={out}"]) == 0
+        answers.append(
+            next(row for row in read_tsv(out) if source is scans or row["subject"] == BASE)
+        )
+    assert float(answers[0]["p_AD"]) == pytest.approx(float(answers[1]["p_AD"]), abs=1e-6)

@@ -4,8 +4,6 @@ import fcntl
 import os
 import shutil
 
-import pytest
-
 from aemvc.jobs.status import read_json, write_json
 from tests.known_scans import BASE
 
@@ -67,6 +65,7 @@ def test_a_new_subject_reruns_only_itself_and_the_cohort_steps(moved):
 
 
 def test_a_replaced_scan_reruns_and_leaves_no_old_result(moved):
+    (moved.folder / "stripped.nii").unlink()
     shutil.copyfile(moved.folder / "cut short.nii.gz", moved.folder / "stripped.nii")
     assert moved.pending("features")["intake_t1"] == 1
     moved.run("features")
@@ -126,7 +125,7 @@ def test_results_of_a_newer_format_are_refused(moved):
     assert "newer aemvc" in moved.run("features", succeeds=False)
 
 
-@pytest.mark.parametrize("target", ["cohort", "features"])
-def test_it_runs_without_a_usable_home(moved, target):
-    log = moved.run(target, env=os.environ | {"HOME": "/dev/null", "XDG_CACHE_HOME": ""})
-    assert "with PET" in log
+def test_it_runs_without_a_usable_home(moved):
+    shutil.rmtree(moved.subject(BASE) / "summary")
+    moved.run("qc", env=os.environ | {"HOME": "/dev/null", "XDG_CACHE_HOME": ""})
+    assert BASE in (moved.results / "qc" / "index.html").read_text()

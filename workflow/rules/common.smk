@@ -6,7 +6,6 @@ from aemvc.errors import InputError
 from aemvc.jobs.config import checked
 from aemvc.jobs.run import Run
 from aemvc.jobs.status import STATUS, read_json
-from aemvc.learn.protocol import Protocol
 
 
 def or_stop(function, *arguments, **options):
@@ -21,7 +20,6 @@ config.update(or_stop(checked, config))
 if not workflow.is_main_process:
     # A cluster's nodes keep to the settings that the run began with, if config.yaml is edited.
     config.update(read_json(Path(config["output"], "run.json"))["settings"])
-or_stop(Protocol.from_settings, config)
 RUN = or_stop(Run, config, leading=workflow.is_main_process)
 PYTHON = sys.executable
 OUT = RUN.out

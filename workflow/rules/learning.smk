@@ -1,5 +1,5 @@
 from aemvc.learn.parts import diagnosis_parts
-from aemvc.learn.protocol import TASKS, Protocol
+from aemvc.learn.protocol import TASKS
 
 # Raise it when a change to aemvc/learn alters results.
 LEARNING_REVISION = 1
@@ -112,7 +112,7 @@ rule diagnosis_tables:
         model=rules.fit_model.output[0],
         parts=[
             DIAGNOSIS_PARTS / f"{part}.npz"
-            for part in diagnosis_parts(TASKS, Protocol.from_settings(config))
+            for part in diagnosis_parts(TASKS, RUN.protocol)
         ],
         settings=recorded("diagnosis_tables", *SCORING_KEYS, "repeats", "permutations"),
     output:

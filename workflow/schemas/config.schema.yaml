@@ -7,7 +7,8 @@ $defs:
   orientation: {type: [string, "null"], pattern: "^[LRAPSIlrapsi]{3}$"}
 properties:
   input: {type: string, minLength: 1}
-  output: {type: string, minLength: 1}
+  # Snakemake reads braces and <word> in a rule's paths as variables.
+  output: {type: string, minLength: 1, not: {pattern: "[{}]|<[a-z][a-z0-9_]*>"}}
   preset: {enum: [null, paper]}
 
   tables: {type: array, items: {type: string}}

@@ -14,7 +14,7 @@ from aemvc.cohort.files import Skipped
 from aemvc.cohort.misplaced import nothing_found
 from aemvc.cohort.people import Person
 from aemvc.cohort.selection import Selection
-from aemvc.cohort.wording import some
+from aemvc.wording import some
 
 
 def read_adni(

@@ -18,7 +18,7 @@ from aemvc.cohort.files import (
     one_format,
     walk,
 )
-from aemvc.cohort.wording import some
+from aemvc.wording import some
 
 SPREAD = "its files are spread over several folders, which must be merged"
 PTID = re.compile(r"(?<!\d)\d{3}_S_\d{4,5}(?!\d)")

@@ -9,9 +9,9 @@ from aemvc.cohort.adni.headers import read_xml
 from aemvc.cohort.adni.images import Image
 from aemvc.cohort.adni.tables import KNOWN_TABLES, TABLE_SUFFIXES, Records, may_be_known
 from aemvc.cohort.files import IMAGE_ID, Skipped
-from aemvc.cohort.wording import some
 from aemvc.errors import InputError
 from aemvc.tables import Table
+from aemvc.wording import some
 
 _ADVICE = {".zip": "unpack it", ".xlsx": "save it as CSV", ".xls": "save it as CSV"}
 

@@ -5,6 +5,6 @@ from collections.abc import Iterable
 
 def some(names: Iterable[object], limit: int = 5) -> str:
     """`a, b, c and 9 more`."""
-    texts = [str(name) for name in names]
+    texts = sorted(map(str, names)) if isinstance(names, set) else [str(name) for name in names]
     rest = f" and {len(texts) - limit:,} more" if len(texts) > limit else ""
     return ", ".join(texts[:limit]) + rest
