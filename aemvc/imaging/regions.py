@@ -9,11 +9,12 @@ from aemvc.imaging.volume import bounding_box, grown, spread
 
 PRIOR_SIGMA_MM = 1.2
 TONE_SPREAD = 0.3
+# The choroid plexus can have any tone.
+PLEXUS_LIKELIHOOD = 0.25
 CORTEX_REACH_MM = 3
 VENTRICLE_REACH_MM = 6
-ROOT_TONE = 2.35
-PLEXUS_LIKELIHOOD = 0.25
-ROOT_STEPS = 3
+# Labels start at the inner edge of the cortex, which has this tone, and grow out through it.
+ROOT_TONE, ROOT_STEPS = 2.15, 3
 MIN_GREY = 0.05
 DEEP = (Part.NUCLEUS, Part.LIMBIC)
 

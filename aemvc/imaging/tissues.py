@@ -14,16 +14,18 @@ from aemvc.imaging.tensors import blurred
 from aemvc.imaging.volume import Volume, enlarged, grown
 
 CSF, GREY, WHITE = 1, 2, 3
-DENOISE_MM = 0.35
-WHITE_FIELD_MM = 8
-GREY_FIELD_MM = 14
-RAMP = 0.6
-OUTER_EDGE = 0.56
-INNER_EDGE = 0.46
-CORTEX_REACH = 4
-SURE_CORTEX = 0.85
-MODE_WIDTH = 0.3
+DENOISE_MM = 0.4
+# How far each tissue's level is averaged, and how wide its peak is as a share of the contrast.
+WHITE_FIELD_MM, GREY_FIELD_MM = 8, 14
+MODE_WIDTH = 0.4
+# Much of a small ventricle is partly tissue.
+DARK_PERCENTILE = 20
 MIN_CONTRAST = 0.08
+# In tone: where cortex meets fluid and white matter, and the width of the change from none to all.
+OUTER_EDGE, INNER_EDGE, RAMP = 0.56, 0.46, 0.6
+CORTEX_REACH = 4
+# Cortex this likely stands even where the white matter under it is too thin to see.
+SURE_CORTEX = 0.85
 
 
 @dataclass(frozen=True)
@@ -44,7 +46,8 @@ def segment(brain: Volume, atlas: Atlas) -> Tissues:
     sure_white = mask & (atlas.white.data > 0.8) & (parts != Part.NUCLEUS)
     sure_grey = mask & (atlas.grey.data > 0.6) & np.isin(parts, [Part.CORTEX, Part.CEREBELLUM])
     white_level, grey_level = np.median(image[sure_white]), np.median(image[sure_grey])
-    csf_level = np.percentile(image[mask & (parts == Part.VENTRICLE)], 20)
+    ventricles = mask & (parts == Part.VENTRICLE)
+    csf_level = np.percentile(image[ventricles], DARK_PERCENTILE)
     gap = white_level - grey_level
     if gap < MIN_CONTRAST * white_level or grey_level - csf_level < MIN_CONTRAST * white_level:
         raise ScanRejected(
@@ -52,7 +55,7 @@ def segment(brain: Volume, atlas: Atlas) -> Tissues:
             f"{csf_level:.2f}, {grey_level:.2f} and {white_level:.2f}"
         )
     image /= _local_level(image, sure_white, MODE_WIDTH * gap, WHITE_FIELD_MM)
-    gap, csf_level = gap / white_level, csf_level / white_level
+    gap, csf_level = gap / white_level, np.percentile(image[ventricles], DARK_PERCENTILE)
     grey_field = _local_level(image, sure_grey, 2 * MODE_WIDTH * gap, GREY_FIELD_MM)
     grey_field = np.clip(grey_field, csf_level + 0.05, 0.95)
     excess = image - grey_field
