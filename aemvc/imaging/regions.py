@@ -17,6 +17,7 @@ VENTRICLE_REACH_MM = 6
 ROOT_TONE, ROOT_STEPS = 2.15, 3
 MIN_GREY = 0.05
 DEEP = (Part.NUCLEUS, Part.LIMBIC)
+CENTRAL = (*DEEP, Part.VENTRICLE)
 
 
 def fit_regions(
@@ -29,7 +30,7 @@ def fit_regions(
     projected, parts = atlas.labels.data, atlas.parts.data
     tissue = tissues.grey + tissues.white
     part = part_of[projected]
-    box = bounding_box(np.isin(part, [*DEEP, Part.VENTRICLE]), 8)
+    box = bounding_box(np.isin(part, CENTRAL) | np.isin(parts, CENTRAL), 8)
     labels = np.zeros_like(projected)
     labels[box] = _deep_labels(tissues.tone[box], projected[box], part_of, parts[box])
     wet = (tissue < 0.5) & (tissues.tone > 0)
@@ -55,13 +56,15 @@ def _deep_labels(
     tone: np.ndarray, projected: np.ndarray, part_of: np.ndarray, parts: np.ndarray
 ) -> np.ndarray:
     """Each nucleus against its neighbours, by blurred label times the likelihood of the tone."""
-    part = part_of[projected]
+    # Where the atlas names nothing, the neighbour is whatever our own anatomy has there.
+    part = np.where(
+        projected > 0, part_of[projected], np.where(np.isin(parts, DEEP), Part.CORTEX, parts)
+    )
 
     def likelihood(values: np.ndarray, mean: float) -> np.ndarray:
         return np.exp(-0.5 * ((values - np.float32(mean)) / TONE_SPREAD) ** 2) + 0.01
 
-    unnamed = part == Part.OUTSIDE
-    best = blurred((part == Part.WHITE) | (unnamed & (parts >= Part.BRAINSTEM)), PRIOR_SIGMA_MM)
+    best = blurred((part == Part.WHITE) | (part >= Part.BRAINSTEM), PRIOR_SIGMA_MM)
     best *= likelihood(np.minimum(tone, 3), 3)
     cortex = blurred(part == Part.CORTEX, PRIOR_SIGMA_MM) * likelihood(np.maximum(tone, 2), 2)
     fluid = blurred(part == Part.VENTRICLE, PRIOR_SIGMA_MM) * PLEXUS_LIKELIHOOD
@@ -89,7 +92,7 @@ def _with_ventricles(
     """Ventricles follow their fluid into white matter and nuclei, but not into the sulci."""
     labels = labels * ~wet
     ventricles = projected * (part == Part.VENTRICLE)
-    inner = wet & np.isin(part, [*DEEP, Part.WHITE, Part.VENTRICLE])
+    inner = wet & np.isin(part, [*CENTRAL, Part.WHITE])
     fluid = _filled(ventricles * wet, VENTRICLE_REACH_MM, inner)
     # The choroid plexus is tissue well inside the ventricle.
     plexus = ventricles * ~spread(part != Part.VENTRICLE) * (labels == 0)
