@@ -2,6 +2,7 @@
 
 import re
 import shutil
+import subprocess
 import sys
 from collections.abc import Iterable
 from pathlib import Path
@@ -38,8 +39,16 @@ def check_names(subjects: Iterable[str], arguments: Iterable[object]) -> None:
 
 
 def check_slurm() -> None:
-    if not shutil.which("sbatch"):
-        raise InputError("There is no sbatch here. Run this on the cluster's login node.")
+    """The executor learns of finished jobs from sacct, and without it would wait forever."""
+    for command in ("sbatch", "sacct"):
+        if not shutil.which(command):
+            raise InputError(f"There is no {command} here. Run this on the cluster's login node.")
+    reply = subprocess.run(["sacct", "--allocations"], capture_output=True, text=True)
+    if reply.returncode:
+        raise InputError(
+            f"The slurm profile needs Slurm's accounting, but sacct says: {reply.stderr.strip()}\n"
+            "Without it, run `aemvc run --cores N` inside one job."
+        )
 
 
 def _reaches_a_shell_unchanged(text: str) -> bool:

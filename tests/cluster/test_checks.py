@@ -41,3 +41,12 @@ def test_a_machine_without_slurm_is_told_so(monkeypatch):
     monkeypatch.setenv("PATH", str(Path.cwd()))
     with pytest.raises(InputError, match="no sbatch"):
         check_slurm()
+
+
+def test_a_slurm_without_accounting_is_refused(stand_ins):
+    stand_ins.install("sbatch", "")
+    stand_ins.install("sacct", "")
+    check_slurm()
+    stand_ins.install("sacct", "", first="echo accounting storage is disabled >&2; exit 1")
+    with pytest.raises(InputError, match="accounting storage is disabled"):
+        check_slurm()
