@@ -6,7 +6,7 @@ from typing import NamedTuple
 from aemvc.tables import write_tsv
 
 # Raise the revision when the simulated scans change.
-REQUEST = {"revision": 2}
+REQUEST = {"revision": 1}
 NOTICE = "This is the demo: every person, scan and result in it is SIMULATED."
 SEVERITY = {"CN": 0.0, "MCI": 0.5, "AD": 1.0}
 PER_CLASS = 4

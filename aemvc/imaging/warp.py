@@ -1,6 +1,5 @@
 """Greedy compositive deformable registration on local normalised cross-correlation, in torch."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -14,15 +13,23 @@ from aemvc.imaging.volume import Volume
 
 
 class Level(NamedTuple):
+    """`stiffness` is the share of each knot that passes to each neighbour after a step."""
+
     voxel_mm: float
     steps: int
+    stiffness: float
 
 
-LEVELS = (Level(6, 30), Level(4, 30), Level(2.8, 25), Level(2, 15), Level(1.4, 10))
+# Stiff coarse levels keep a sulcus from sliding onto its neighbour on a chance difference.
+LEVELS = (
+    Level(6, 40, 0.25),
+    Level(4, 40, 0.2),
+    Level(2.8, 30, 0.12),
+    Level(2, 20, 0.05),
+    Level(1.4, 10, 0.02),
+)
 VOXELS_PER_KNOT = 2
 UPDATE_SIGMA_VOXELS = 1.5
-# The share of each knot that passes to each neighbour after a step.
-STIFFNESS = 0.03
 STEP_VOXELS = 0.8
 EPS = 1e-6
 
@@ -55,7 +62,6 @@ def register(
     template: Volume,
     template_to_brain: np.ndarray,
     *,
-    levels: Sequence[Level] = LEVELS,
     device: str = "cpu",
 ) -> Warp:
     """Deform the template onto a brain-only image, starting from an affine transform."""
@@ -67,9 +73,9 @@ def register(
     )
     extent_mm = brain.spacing_mm * brain.shape
     field = torch.zeros(3, 2, 2, 2, device=device)
-    for level in levels:
+    for level in LEVELS:
         shape = tuple(np.rint(extent_mm / level.voxel_mm).astype(int))
-        field = _optimise(resize(fixed, shape), resize(moving, shape), field, level.steps)
+        field = _optimise(resize(fixed, shape), resize(moving, shape), field, level)
     unit = (resize(field, brain.shape) + unit_grid(brain.shape, device)).cpu()
     half = np.array(brain.shape) / 2
     unit_to_index = np.vstack([np.column_stack([np.diag(half), half - 0.5]), [0, 0, 0, 1]])
@@ -77,7 +83,7 @@ def register(
     return Warp(brain, (unit.movedim(0, -1) @ matrix[:3, :3].T + matrix[:3, 3]).numpy())
 
 
-def _optimise(fixed: Tensor, moving: Tensor, field: Tensor, steps: int) -> Tensor:
+def _optimise(fixed: Tensor, moving: Tensor, field: Tensor, level: Level) -> Tensor:
     """Improve a displacement field, whose unit is half the grid's extent along each axis.
 
     Updates are smooth, so the field is kept on a coarser grid of knots than the images.
@@ -86,12 +92,12 @@ def _optimise(fixed: Tensor, moving: Tensor, field: Tensor, steps: int) -> Tenso
     knots = [round(size / VOXELS_PER_KNOT) for size in shape]
     sizes = list(zip(shape, knots, strict=True))
     to_knots = [gaussian_band(k, n, UPDATE_SIGMA_VOXELS).to(device) for n, k in sizes]
-    elastic = [_stiffness_band(k).to(device) for k in knots]
+    elastic = [_stiffness_band(k, level.stiffness).to(device) for k in knots]
     correlation = LocalCorrelation(fixed)
     field, at_knots = resize(field, knots), unit_grid(knots, device)
     unit_per_voxel = 2 / torch.tensor(shape, device=device).view(3, 1, 1, 1)
     at_voxels = unit_grid(shape, device)
-    for _ in range(steps):
+    for _ in range(level.steps):
         warped = _pull(moving, resize(field, shape).add_(at_voxels))
         force = torch.stack(torch.gradient(warped[0])).mul_(correlation.gradient(warped))
         update = filtered(force, to_knots)
@@ -130,9 +136,9 @@ def window_mean(channels: Tensor) -> Tensor:
     return channels.div_(27)
 
 
-def _stiffness_band(size: int) -> Tensor:
+def _stiffness_band(size: int, stiffness: float) -> Tensor:
     apart = (torch.arange(size)[:, None] - torch.arange(size)).abs()
-    band = (apart == 1) * STIFFNESS
+    band = (apart == 1) * stiffness
     return band + torch.diag(1 - band.sum(1))
 
 

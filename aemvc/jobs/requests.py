@@ -22,13 +22,13 @@ class Stage(NamedTuple):
     after: tuple[str, ...] = ()
 
 
-ATLAS_REVISION = 2
+ATLAS_REVISION = 1
 # In the order in which they run. Each name is a folder under subjects/<subject>/.
 STAGES = {
     "t1": Stage(1, ("t1_orientation",)),
     "acpc": Stage(1, after=("t1", "atlas")),
     "bias": Stage(1, after=("acpc",)),
-    "regions": Stage(2, ("registration",), ("bias",)),
+    "regions": Stage(1, ("registration",), ("bias",)),
     "pet": Stage(1, ("pet_orientation",)),
     "pet_aligned": Stage(1, ("pet_alignment", "pet_reference"), ("pet", "regions")),
     "summary": Stage(1, after=("regions", "pet_aligned")),
