@@ -6,7 +6,7 @@ from pathlib import Path
 
 from aemvc.bundle import ROOT
 from aemvc.jobs.requests import USER_ATLAS, atlas_request
-from aemvc.jobs.status import STATUS, write_json
+from aemvc.jobs.status import STATUS, Findings, write_json
 from aemvc.tables import read_tsv, write_tsv
 
 AEMVC_RUN = [str(Path(sys.executable).with_name("aemvc")), "run"]
@@ -35,4 +35,5 @@ def cohort_without_scans(*subjects: str) -> None:
     for name in ("template.nii.gz", "labels.nii.gz"):
         (atlas / name).touch()
     request = atlas_request(dict.fromkeys(USER_ATLAS))
-    write_json(atlas / STATUS, {"failure": None, "request": request, "files": []})
+    record = {"failure": None, **vars(Findings()), "request": request, "files": []}
+    write_json(atlas / STATUS, record)
