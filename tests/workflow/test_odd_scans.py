@@ -12,12 +12,14 @@ from aemvc.imaging.tensors import resample, sample
 from aemvc.imaging.volume import Volume
 from aemvc.jobs.requests import STAGES
 from aemvc.jobs.status import read_status
+from benchmarks.overlap import ROI
 from tests.cohort.adni_tree import AdniTree
 from tests.imaging.intake.scan_files import reoriented, write_dicom, write_ecat
 from tests.known_scans import HEAD_TO_PET, hot_pet, padded
 from tests.runs import Study
 
 pytestmark = pytest.mark.slow
+VENTRICLES = [("lateral ventricle", side) for side in ("left", "right")]
 
 
 def stored_oddly(head, path):
@@ -45,16 +47,19 @@ def with_long_neck_and_no_face(head):
     return Volume(data, head.affine @ rigid((0, 0, 0), (0, 0, -100)))
 
 
-def with_large_ventricles(colin):
+@pytest.fixture(scope="module")
+def hydrocephalus(colin):
+    """The head with far larger lateral ventricles, and their true volume."""
     ventricles = colin.head.like(colin.parts.data == Part.VENTRICLE).shrunk(2)
     flow = shrinking_flow(-7 * ventricles.data, 0.5 * colin.white.shrunk(2).data)
-    points = followed(colin.head.grid_points(), flow, ventricles)
-    inside = colin.head.like(sample(colin.head, points))
-    return colin.head.like(np.where(colin.mask.data, inside.data, colin.head.data))
+    points = followed(followed(colin.head.grid_points(), flow, ventricles), flow, ventricles)
+    head = colin.head.like(np.where(colin.mask.data, sample(colin.head, points), colin.head.data))
+    lateral = np.isin(colin.labels.data, [ROI[key] for key in VENTRICLES])
+    return head, sample(colin.head.like(lateral), points).sum()
 
 
 @pytest.fixture(scope="module")
-def study(tmp_path_factory, atlas_folder, colin):
+def study(tmp_path_factory, atlas_folder, colin, hydrocephalus):
     study = Study.with_atlas(tmp_path_factory.mktemp("odd"), atlas_folder)
     head, pet = colin.head, hot_pet(colin)
     nudged = hot_pet(colin, head_to_pet=rigid((0, 0, 0), (0, 3, 4)) @ HEAD_TO_PET)
@@ -72,7 +77,7 @@ def study(tmp_path_factory, atlas_folder, colin):
         "fine": resample(head, fine),
         "coarse": head.shrunk(2),
         "neck": with_long_neck_and_no_face(head),
-        "ventricles": with_large_ventricles(colin),
+        "ventricles": hydrocephalus[0],
         "t2": head.like(t2),
         "pet": pet,
         "mask": colin.mask,
@@ -112,10 +117,10 @@ def test_any_grid_keeps_the_whole_brain_in_bounded_memory(study, name):
     assert max(read_status(study.subject(name) / stage)["peak_mb"] for stage in stages) < 2000
 
 
-def test_large_ventricles_are_disease_and_no_fault(study):
-    status, key = study.status(), ("lateral ventricle", "left")
-    before, after = (study.feature(name, "volume_mm3")[key] for name in ("plain", "ventricles"))
-    assert after > 3 * before
+def test_large_ventricles_are_disease_and_no_fault(study, hydrocephalus):
+    status, volumes = study.status(), study.feature("ventricles", "volume_mm3")
+    assert hydrocephalus[1] > 80_000
+    assert sum(volumes[key] for key in VENTRICLES) == pytest.approx(hydrocephalus[1], rel=0.06)
     assert status["ventricles"]["mri"] == "ok"
     assert float(status["ventricles"]["icv_mm3"]) == pytest.approx(
         float(status["plain"]["icv_mm3"]), rel=0.01

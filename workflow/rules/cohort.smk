@@ -1,9 +1,9 @@
 rule cohort:
-    """Write cohort.tsv and skipped.tsv, and compute nothing."""
-    localrule: True
     output:
         status=RUN.sheet.with_name(STATUS),
         sheet=RUN.sheet,
+    """Write cohort.tsv and skipped.tsv, and compute nothing."""
+    localrule: True
     params:
         request=as_request(lambda wildcards: RUN.cohort_request),
     shell:

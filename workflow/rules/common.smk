@@ -82,9 +82,9 @@ def growing(amount):
 
 
 rule record_settings:
-    localrule: True
     output:
         OUT / "work" / "settings" / "{name}" / STATUS,
+    localrule: True
     params:
         request=as_request(lambda wildcards: RECORDED[f"settings/{wildcards.name}"]),
     shell:

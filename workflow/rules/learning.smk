@@ -110,10 +110,7 @@ rule diagnosis_tables:
     input:
         **COHORT_TABLES,
         model=rules.fit_model.output[0],
-        parts=[
-            DIAGNOSIS_PARTS / f"{part}.npz"
-            for part in diagnosis_parts(TASKS, RUN.protocol)
-        ],
+        parts=[DIAGNOSIS_PARTS / f"{part}.npz" for part in diagnosis_parts(TASKS, RUN.protocol)],
         settings=recorded("diagnosis_tables", *SCORING_KEYS, "repeats", "permutations"),
     output:
         DIAGNOSIS_SUMMARIES,

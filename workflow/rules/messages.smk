@@ -33,6 +33,7 @@ onsuccess:
 
 onerror:
     say(
-        f"A job crashed; its log is in {OUT / 'logs'}. What finished is kept, and the same command"
-        " carries on. If one subject's job keeps crashing, set its `exclude` column to yes."
+        f"The run did not finish; the jobs' logs are in {OUT / 'logs'}. What is done is kept, and"
+        " the same command carries on. If one subject's job keeps crashing, set its `exclude`"
+        " column to yes."
     )
