@@ -22,6 +22,7 @@ FORMATS = {
 IMAGE_ID = re.compile(r"_(I\d+)(?=$|[._ (])")
 _FORMAT_OF_SUFFIX = {suffix: name for name, suffixes in FORMATS.items() for suffix in suffixes}
 _SUFFIX = re.compile(r"(\.i\.hdr|\.\w+(\.gz)?)$")
+EXCERPT_BYTES = 4096
 _SYSTEM_FILES = ("__MACOSX", "Thumbs.db", "desktop.ini")
 
 
@@ -55,9 +56,12 @@ class ScanSource:
         if (files := self.files()) == [self.path] and os.path.isdir(self.path):  # noqa: PTH112
             return "missing"
         stamps = [_stamp(file) for file in files]
-        if len(stamps) == 1 or stamps[0] == "missing":
-            return stamps[0]
-        return f"{len(stamps)}:{hashlib.sha256(' '.join(stamps).encode()).hexdigest()[:16]}"
+        if stamps[0] == "missing":
+            return "missing"
+        # Scans out of one zip can share their size and time, so some content counts too.
+        content = b"".join(map(_excerpt, files[:2]))
+        digest = hashlib.sha256(" ".join(stamps).encode() + content)
+        return f"{len(stamps)}:{digest.hexdigest()[:16]}"
 
     def actual_image_id(self) -> str | None:
         """`image_id`, unless the names at `path` show that it holds another image."""
@@ -183,6 +187,16 @@ def _stamp(file: Path) -> str:
     return f"{status.st_size}:{status.st_mtime_ns}" + (
         "" if os.access(file, os.R_OK) else ":locked"
     )
+
+
+def _excerpt(file: Path) -> bytes:
+    """The start and the middle of a file."""
+    if not os.path.isfile(file) or not os.access(file, os.R_OK):  # noqa: PTH113
+        return b""
+    with file.open("rb") as stream:
+        start = stream.read(EXCERPT_BYTES)
+        stream.seek(stream.seek(0, os.SEEK_END) // 2)
+        return start + stream.read(EXCERPT_BYTES)
 
 
 def _pair_partner(path: Path) -> list[Path]:

@@ -153,8 +153,15 @@ class Run:
 
     def _check_folder(self) -> None:
         described, public = self.out / "run.json", self.out / "cohort.tsv"
-        if described.exists() and read_json(described)["format"] > RESULTS_FORMAT:
-            raise InputError(f"{self.out} was written by a newer aemvc. Upgrade to use it.")
+        if described.exists():
+            last = read_json(described)
+            if last["format"] > RESULTS_FORMAT:
+                raise InputError(f"{self.out} was written by a newer aemvc. Upgrade to use it.")
+            if self.simulated and (source := last["settings"]["input"]) != "demo":
+                raise InputError(
+                    f"{self.out} holds the results of {source}, which the demo would replace. "
+                    "Set input as before, or set another output."
+                )
         if public.exists() and not self.cohort_request["edited_in_place"]:
             ours = self.work / "cohort_as_written.tsv"
             if not ours.exists() or ours.read_bytes() != public.read_bytes():

@@ -65,6 +65,7 @@ def test_the_same_cohort_however_it_was_saved(plan, text):
         ("a,1.nii\nA,2.nii", "lines 2 and 3: the id A would share a folder with a"),
         ("\u00e9,1.nii\ne\u0301,2.nii", "would share a folder"),
         ("a,1.nii\nb,x/../1.nii", "lines 2 and 3: a and b have the same scan"),
+        ("<logs>,1.nii", "line 2.*contains <logs>"),
         ("a/b,1.nii\nc..,2.nii", "line 2.*contains /.*\n.*line 3.*contains [.][.]"),
         ("a\\b,1.nii", "contains"),
         (".a,1.nii", "starts with a dot"),

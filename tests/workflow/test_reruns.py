@@ -120,6 +120,10 @@ def test_two_runs_cannot_share_a_results_folder(moved):
         assert "Another run is writing" in moved.run("features", succeeds=False)
 
 
+def test_the_demo_never_replaces_real_results(moved):
+    assert "which the demo would replace" in moved.run(input="demo", succeeds=False)
+
+
 def test_results_of_a_newer_format_are_refused(moved):
     write_json(moved.results / "run.json", {"format": 99})
     assert "newer aemvc" in moved.run("features", succeeds=False)
