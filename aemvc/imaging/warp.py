@@ -31,7 +31,8 @@ LEVELS = (
 VOXELS_PER_KNOT = 2
 UPDATE_SIGMA_VOXELS = 1.5
 STEP_VOXELS = 0.8
-EPS = 1e-6
+# Low enough to see the faint edges of the nuclei, and above the rounding of the variances.
+EPS = 1e-7
 
 
 @dataclass(frozen=True)
