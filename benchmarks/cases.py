@@ -18,8 +18,9 @@ from aemvc.demo.effects import (
 )
 from aemvc.demo.scans import CENTRE_MM, colin27
 from aemvc.imaging.affine import rigid
+from aemvc.imaging.arrays import grown
 from aemvc.imaging.tensors import sample
-from aemvc.imaging.volume import Volume, grown
+from aemvc.imaging.volume import Volume
 
 # Constants were chosen on these. Every other scan is held out.
 TUNING = ("1116", "1003", "1023", "aomic0001", "omega0002", "IXI072", "IXI204")

@@ -17,12 +17,12 @@ from aemvc.demo.scans import pet_scan
 from aemvc.errors import ScanRejected
 from aemvc.imaging.affine import rigid
 from aemvc.imaging.anatomy import label_brain
+from aemvc.imaging.arrays import grown
 from aemvc.imaging.bias import correct_bias
 from aemvc.imaging.limits import judge
 from aemvc.imaging.pet import UptakeModel, coarse_anatomy
 from aemvc.imaging.quality import tissue_measures, upright_measures
 from aemvc.imaging.strip import strip_and_align
-from aemvc.imaging.volume import grown
 from aemvc.imaging.warp import register
 from aemvc.jobs.atlas_folder import load_atlas
 from benchmarks import cases

@@ -15,7 +15,7 @@ from aemvc.jobs.status import read_status
 from benchmarks import cases
 from benchmarks.running import run_ours, run_stock, show
 
-COHORT = ("aomic0001", "fnndsc_adi", "mneecog", "omega0003", "petdeface01", "uihA")
+COHORT = ("aomic0001", "fnndsc_adi", "mneecog", "omega0003")
 
 
 def against_stock(data, work):

@@ -3,8 +3,9 @@
 import numpy as np
 from scipy import fft, ndimage
 
+from aemvc.imaging.arrays import enlarged
 from aemvc.imaging.tensors import blurred, sample
-from aemvc.imaging.volume import Volume, enlarged
+from aemvc.imaging.volume import Volume
 
 FLUID_REACH_VOXELS = 5
 FLOW_STEPS = 3

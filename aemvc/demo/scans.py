@@ -9,9 +9,10 @@ from nibabel.affines import from_matvec
 
 from aemvc.demo.effects import acquired, followed, shrinking_flow, smooth_noise
 from aemvc.imaging.affine import rigid
+from aemvc.imaging.arrays import enlarged
 from aemvc.imaging.atlas import Part
 from aemvc.imaging.tensors import blurred, resample, sample
-from aemvc.imaging.volume import FWHM_PER_SIGMA, Volume, enlarged
+from aemvc.imaging.volume import FWHM_PER_SIGMA, Volume
 
 COLIN27 = Path(__file__).parent / "data" / "colin27.nii.gz"
 CENTRE_MM = (0, -18, 10)

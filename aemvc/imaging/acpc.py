@@ -4,7 +4,8 @@ import numpy as np
 from nibabel.affines import apply_affine, from_matvec
 
 from aemvc.imaging.affine import Fit, Freedom, fit_affine, rigid, subsample, with_gain
-from aemvc.imaging.volume import Volume, bounding_box, grown
+from aemvc.imaging.arrays import grown
+from aemvc.imaging.volume import Volume
 
 # Heads nod far more than they roll or turn.
 START_DEGREES = [
@@ -85,8 +86,7 @@ def acpc_frame(commissures_mm: np.ndarray, template_to_head: np.ndarray) -> np.n
 
 def _evened(brain: Volume) -> Volume:
     """The brain over its local mean, with room around it: no bias field survives this."""
-    box = bounding_box(brain.data > 0)
-    corners = brain.cropped(box).corners_mm
+    corners = brain.cropped_to(brain.data > 0).corners_mm
     brain = brain.onto(Volume.spanning(corners.min(axis=0) - 24, corners.max(axis=0) + 24, 2))
     coarse = brain.shrunk(6)
     inside = brain.like(brain.data > 0).shrunk(6).smoothed(15).data
@@ -98,4 +98,4 @@ def _around(image: Volume, centre_mm: np.ndarray, reach_mm: float) -> Volume:
     centre = np.zeros(image.shape, bool)
     index = np.clip(image.indices(centre_mm[None])[:, 0], 0, np.subtract(image.shape, 1))
     centre[tuple(index.astype(int))] = True
-    return image.cropped(bounding_box(centre, int(reach_mm / image.spacing_mm.min())))
+    return image.cropped_to(centre, int(reach_mm / image.spacing_mm.min()))

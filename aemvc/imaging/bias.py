@@ -10,7 +10,8 @@ from tempfile import TemporaryDirectory
 import nibabel as nib
 import numpy as np
 
-from aemvc.imaging.volume import Volume, enlarged
+from aemvc.imaging.arrays import enlarged
+from aemvc.imaging.volume import Volume
 
 STRIDE = 6
 ITERATIONS = "15x15x10"

@@ -7,8 +7,9 @@ import numpy as np
 import torch
 
 from aemvc.errors import ScanRejected
+from aemvc.imaging.arrays import bounding_box, largest_component
 from aemvc.imaging.tensors import resample
-from aemvc.imaging.volume import Volume, bounding_box, largest_component
+from aemvc.imaging.volume import Volume
 
 NETWORK_VOXELS = 128
 MIN_BRAIN_MM3 = 500_000

@@ -7,7 +7,8 @@ from nibabel.affines import apply_affine
 
 from aemvc.errors import ScanRejected
 from aemvc.imaging.affine import fit_affine, subsample
-from aemvc.imaging.volume import FWHM_PER_SIGMA, Volume, grown
+from aemvc.imaging.arrays import grown
+from aemvc.imaging.volume import FWHM_PER_SIGMA, Volume
 
 MIN_EXPLAINED = 0.5
 

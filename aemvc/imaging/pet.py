@@ -8,7 +8,8 @@ from scipy import fft
 
 from aemvc.errors import ScanRejected
 from aemvc.imaging.affine import Fit, Freedom, fit_affine, rigid, subsample, with_gain
-from aemvc.imaging.volume import Volume, grown
+from aemvc.imaging.arrays import grown
+from aemvc.imaging.volume import Volume
 
 START_DEGREES = [(0, 0, 0), (22, 0, 0), (-22, 0, 0), (0, 0, 22), (0, 0, -22)]
 SEARCH_MM = 6

@@ -6,10 +6,11 @@ None of them looks at the size of the ventricles or the thickness of the cortex,
 import numpy as np
 
 from aemvc.imaging.anatomy import Labelled
+from aemvc.imaging.arrays import grown
 from aemvc.imaging.atlas import Part
 from aemvc.imaging.icv import template_icv_mm3
 from aemvc.imaging.strip import Upright
-from aemvc.imaging.volume import Volume, grown
+from aemvc.imaging.volume import Volume
 from aemvc.imaging.warp import Warp
 
 MASK_SLACK_VOXELS = 2

@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from aemvc.imaging.arrays import bounding_box, grown, spread
 from aemvc.imaging.atlas import Atlas, Part
 from aemvc.imaging.tensors import blurred
 from aemvc.imaging.tissues import Tissues
-from aemvc.imaging.volume import bounding_box, grown, spread
 
 PRIOR_SIGMA_MM = 1.2
 TONE_SPREAD = 0.3

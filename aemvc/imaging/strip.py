@@ -11,7 +11,7 @@ from aemvc.imaging.acpc import acpc_frame, find_commissures, fit_template
 from aemvc.imaging.brain_mask import brain_chance, solid_mask
 from aemvc.imaging.icv import skull_icv_mm3
 from aemvc.imaging.tensors import resample
-from aemvc.imaging.volume import FWHM_PER_SIGMA, Volume, bounding_box
+from aemvc.imaging.volume import FWHM_PER_SIGMA, Volume
 
 MIN_VIEW_MM = 220
 UPRIGHT_CENTRE_MM = np.array([0, -10, -5])
@@ -56,7 +56,7 @@ def strip_and_align(
 
     # A second look at the upright head makes the mask independent of the pose in the scanner.
     chance = brain_chance(t1, UPRIGHT_CENTRE_MM, UPRIGHT_VIEW_MM, device)
-    corners = chance.cropped(bounding_box(solid_mask(chance).data)).corners_mm
+    corners = chance.cropped_to(solid_mask(chance).data).corners_mm
     # Even millimetres, so that every scan of one head is sampled at the same places.
     low, high = 2 * np.floor(corners.min(axis=0) / 2), corners.max(axis=0)
     mask = solid_mask(resample(chance, Volume.spanning(low - MARGIN_MM, high + MARGIN_MM, 1)))

@@ -9,9 +9,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from aemvc.errors import ScanRejected
+from aemvc.imaging.arrays import enlarged, grown
 from aemvc.imaging.atlas import Atlas, Part
 from aemvc.imaging.tensors import blurred
-from aemvc.imaging.volume import Volume, enlarged, grown
+from aemvc.imaging.volume import Volume
 
 CSF, GREY, WHITE = 1, 2, 3
 DENOISE_MM = 0.4

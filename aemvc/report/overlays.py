@@ -7,7 +7,8 @@ from functools import cache, cached_property
 import numpy as np
 from PIL import Image, ImageDraw
 
-from aemvc.imaging.volume import Volume, grown
+from aemvc.imaging.arrays import grown
+from aemvc.imaging.volume import Volume
 from aemvc.report import colours
 from aemvc.report.slices import AXIAL, CORONAL, SAGITTAL, Cut, captioned, mosaic, write
 

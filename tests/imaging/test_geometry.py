@@ -9,8 +9,9 @@ from scipy import ndimage
 
 from aemvc.imaging.acpc import acpc_frame
 from aemvc.imaging.affine import fit_affine, rigid
+from aemvc.imaging.arrays import enlarged, spread
 from aemvc.imaging.tensors import blurred, resample
-from aemvc.imaging.volume import Volume, enlarged, spread
+from aemvc.imaging.volume import Volume
 
 seeded = settings(max_examples=25, derandomize=True, deadline=None, database=None)
 

@@ -5,9 +5,10 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from aemvc.imaging.acpc import find_commissures, fit_template
+from aemvc.imaging.arrays import bounding_box
 from aemvc.imaging.atlas import Atlas
 from aemvc.imaging.atlas.parcels import Hemisphere, Recipe
-from aemvc.imaging.volume import Volume, bounding_box
+from aemvc.imaging.volume import Volume
 from aemvc.imaging.warp import Warp, register
 
 MARGIN_VOXELS = 8
@@ -67,7 +68,7 @@ def build_atlas(
 
 def adopt_atlas(ours: Atlas, template: Volume, labels: Volume) -> Atlas:
     """A user's brain-only template and labels, with our anatomy and tissue maps warped to them."""
-    corners = template.cropped(bounding_box(template.data > 0)).corners_mm
+    corners = template.cropped_to(template.data > 0).corners_mm
     low, high = corners.min(axis=0) - MARGIN_VOXELS, corners.max(axis=0) + MARGIN_VOXELS
     grid = Volume.spanning(np.floor(low), high, 1)
     template = template.like(template.data / template.data.max()).onto(grid)

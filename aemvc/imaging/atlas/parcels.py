@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from scipy import ndimage
 
+from aemvc.imaging.arrays import bounding_box, nearest_label
 from aemvc.imaging.atlas import Part
-from aemvc.imaging.volume import bounding_box, nearest_label
 
 Recipe = Mapping[str, Any]
 VOTE_SIGMA_MM = 1.5
@@ -16,7 +16,6 @@ SULCUS_REACH_MM = 4
 # Above a half, because both sources draw the nuclei generously.
 NUCLEUS_SHARE = 0.62
 LIMBIC = ("hippocampal formation", "amygdala")
-LOBES = ("frontal", "parietal", "temporal", "occipital")
 
 
 class Hemisphere:
@@ -40,7 +39,7 @@ class Hemisphere:
     ) -> None:
         self.recipe, self.xyz_mm, self.freesurfer = recipe, xyz_mm, freesurfer
         self.code = {name: code for code, name in enumerate(names, 1)}
-        self.grey, self.white, self.tissue = grey, white, grey + white > 0.5
+        self.white, self.tissue = white, grey + white > 0.5
         self.labels = np.zeros(grey.shape, np.uint8)
         self.parts = self._coarse_parts()
         self._draw_nuclei(nuclei)

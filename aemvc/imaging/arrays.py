@@ -1,0 +1,52 @@
+"""Boxes, growth and interpolation on plain 3D arrays."""
+
+import numpy as np
+from scipy import ndimage
+
+Box = tuple[slice, ...]
+
+
+def bounding_box(mask: np.ndarray, margin: int = 0) -> Box:
+    """The slices that hold a non-empty mask and `margin` voxels around it."""
+    occupied = (np.flatnonzero(mask.any(axis=others)) for others in ((1, 2), (0, 2), (0, 1)))
+    return tuple(slice(max(i[0] - margin, 0), i[-1] + margin + 1) for i in occupied)
+
+
+def largest_component(mask: np.ndarray) -> np.ndarray:
+    components, count = ndimage.label(mask)
+    return components == np.bincount(components[mask]).argmax() if count > 1 else mask
+
+
+def nearest_label(labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """For every voxel the nearest non-zero label, and its distance in voxels."""
+    distance, index = ndimage.distance_transform_edt(labels == 0, return_indices=True)
+    return labels[tuple(index)], distance
+
+
+def spread(values: np.ndarray, *, corners: bool = False) -> np.ndarray:
+    """The maximum over each voxel's 6 neighbours (26 with `corners`); far quicker than scipy's."""
+    result = values.copy()
+    for axis in range(3):
+        source = np.moveaxis(result.copy() if corners else values, axis, 0)
+        target = np.moveaxis(result, axis, 0)
+        np.maximum(target[1:], source[:-1], out=target[1:])
+        np.maximum(target[:-1], source[1:], out=target[:-1])
+    return result
+
+
+def grown(seed: np.ndarray, steps: int, within: np.ndarray | None = None) -> np.ndarray:
+    """A mask grown by about `steps` voxels in every direction, never stepping out of `within`."""
+    for step in range(steps):
+        seed = spread(seed, corners=step % 3 == 1)
+        if within is not None:
+            seed = np.minimum(seed, within)
+    return seed
+
+
+def enlarged(coarse: np.ndarray, shape: tuple[int, ...], stride: int) -> np.ndarray:
+    """Linear interpolation back to `shape` of values that were taken at every `stride`-th voxel."""
+    for size in shape:
+        position = np.minimum(np.arange(size) / stride, coarse.shape[0] - 1)
+        weights = np.maximum(1 - np.abs(position[:, None] - np.arange(coarse.shape[0])), 0)
+        coarse = np.tensordot(coarse, weights.astype(np.float32), axes=(0, 1))
+    return coarse
