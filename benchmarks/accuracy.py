@@ -170,6 +170,12 @@ def commissure_table(data, ours):
 def status_table(status, real):
     rows = [row for row in read_tsv(status) if row["subject"] in real]
     folded = sum(int(row["folded_voxels"]) for row in rows if row["folded_voxels"] != MISSING)
+    ratios = [
+        float(row["icv_mm3"]) / float(row["brain_mask_ml"]) / 1000
+        for row in rows
+        if row["mri"] == "ok"
+    ]
+    print(f"\nICV over the brain mask: {np.mean(ratios):.3f}, SD {np.std(ratios, ddof=1):.3f}")
     show(
         f"{len(rows)} real scans, {folded} folded voxels; those not ok",
         ["Scan", "State", "Reason"],

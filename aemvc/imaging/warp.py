@@ -31,8 +31,8 @@ LEVELS = (
 VOXELS_PER_KNOT = 2
 UPDATE_SIGMA_VOXELS = 1.5
 STEP_VOXELS = 0.8
-# Low enough to see the faint edges of the nuclei, and above the rounding of the variances.
-EPS = 1e-7
+# Lower, it follows fainter edges: deep overlap gains a little, but less of an atrophy is found.
+EPS = 1e-6
 
 
 @dataclass(frozen=True)
