@@ -1,8 +1,8 @@
 rule cohort:
+    """Write cohort.tsv and skipped.tsv, and compute nothing."""
     output:
         status=RUN.sheet.with_name(STATUS),
         sheet=RUN.sheet,
-    """Write cohort.tsv and skipped.tsv, and compute nothing."""
     localrule: True
     params:
         request=as_request(lambda wildcards: RUN.cohort_request),
