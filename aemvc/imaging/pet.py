@@ -112,7 +112,7 @@ class UptakeModel:
         if grey < MIN_GREY_TO_WHITE * max(white, fluid):
             raise ScanRejected(
                 "grey matter is not its brightest tissue, as it is in FDG-PET; "
-                "is it an MRI or another tracer?"
+                "is it an MRI or another tracer, or is its voxel size wrong?"
             )
 
 

@@ -47,7 +47,7 @@ def main(name: str, *arguments: str) -> None:
     try:
         run(**options)
     except InputError as error:
-        sys.exit(str(error))
+        sys.exit(f"Error: {error}")
 
 
 def _keep_freed_memory() -> None:

@@ -1,5 +1,6 @@
 """What a run tells the user as it goes, and when it ends."""
 
+import re
 import time
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -32,6 +33,16 @@ def progress_line(total: int, to_do: int, left: int, elapsed_s: float) -> str:
     minutes = max(round(elapsed_s / (to_do - left) * left / 60), 1)
     duration = f"{minutes} min" if minutes < 120 else f"{minutes / 60:.1f} h"
     return f"{line}, about {duration} left." if left else f"{line}."
+
+
+def crash_causes(logs: Path, since: float) -> list[str]:
+    """The last error in each log that this run wrote, for at most ten jobs."""
+    causes = []
+    for log in sorted(logs.rglob("*.log")):
+        if log.stat().st_mtime >= since:
+            errors = re.findall(r"^[\w.]*Error\b.*", log.read_text(errors="replace"), re.MULTILINE)
+            causes += [f"{log}: {error}" for error in errors[-1:]]
+    return causes[:10]
 
 
 def closing_counts(status: Path) -> str:

@@ -60,9 +60,12 @@ def test_affine_recovers_a_stretch_that_rigid_leaves(pet, anatomy):
     )
 
 
-def test_a_wrong_voxel_size_is_refused(pet, anatomy):
-    with pytest.raises(ScanRejected, match="stretched"):
-        error_mm(pet, anatomy, np.diag([1.2, 1.2, 1.2, 1]))
+@pytest.mark.parametrize(
+    ("scale", "words"), [((1.15, 1, 1), "stretched"), ((1.2,) * 3, "voxel size")]
+)
+def test_a_wrong_voxel_size_is_refused(pet, anatomy, scale, words):
+    with pytest.raises(ScanRejected, match=words):
+        error_mm(pet, anatomy, np.diag([*scale, 1]))
 
 
 def test_a_bright_neck_does_not_draw_the_fit(pet, anatomy):

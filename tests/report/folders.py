@@ -18,7 +18,7 @@ from aemvc.jobs.requests import PET_STAGES, STAGES, provenance
 from aemvc.jobs.status import write_json
 from aemvc.tables import read_tsv, write_tsv
 
-MARKUP = "a\"b' <b>&#%?é"
+MARKUP = "a\"b' <B>&#%?é"
 REGIONS = [
     {"roi": roi, "name": name, "hemisphere": side, "column": f"region_{roi}"}
     for roi, name, side in [

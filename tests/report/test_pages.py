@@ -74,7 +74,7 @@ def test_every_page_says_simulated_and_for_research(results):
 def test_users_text_stays_text(results):
     for page in (Page(results / "report" / "index.html"), subject_page(results, MARKUP)):
         assert MARKUP in page.text and "site <script>x()</script>" in page.text
-        assert not re.search("<b>&|<script>|<i>gyrus|<blurs>|<units>", page.source)
+        assert not re.search("<B>&|<script>|<i>gyrus|<blurs>|<units>", page.source)
 
 
 def test_the_cohort_page_counts_everybody_and_puts_the_worst_first(results):

@@ -32,6 +32,8 @@ onsuccess:
 
 
 onerror:
+    for cause in progress.crash_causes(OUT / "logs", (OUT / "run.json").stat().st_mtime):
+        say(cause)
     say(
         f"The run did not finish; the jobs' logs are in {OUT / 'logs'}. What is done is kept, and"
         " the same command carries on. If one subject's job keeps crashing, set its `exclude`"
