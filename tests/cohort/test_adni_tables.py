@@ -149,11 +149,21 @@ def test_field_strength_is_per_scan_and_the_lower_is_preferred(tree):
 
 def test_a_visits_field_strength_is_not_given_to_one_of_two_sessions(tree):
     tree.t1(A)
+    tree.write_collection()
     tree.write_table("ADNIMERGE.csv", [merged(FLDSTRENG="1.5 Tesla MRI")])
     assert plan_cohort(tree.root).people[0].field_strength == 1.5
     tree.t1(A, day=BASELINE)
     with pytest.raises(InputError, match="2 x field_strength is unknown"):
         plan_cohort(tree.root, field_strength=[1.5])
+
+
+@pytest.mark.parametrize(("day", "code"), [(BASELINE, "bl"), (MONTH_6, "m06")])
+def test_a_lone_adni1_scan_after_screening_may_be_the_visits_3_t_scan(tree, day, code):
+    tree.t1(A, day=day, visit=code)
+    tree.write_collection()
+    row = merged(day=day, code=code, FLDSTRENG="1.5 Tesla MRI", IMAGEUID=1)
+    tree.write_table("ADNIMERGE.csv", [row])
+    assert plan_cohort(tree.root).people[0].field_strength is None
 
 
 @pytest.mark.parametrize(

@@ -123,12 +123,12 @@ def _share(products: list[Image]) -> None:
 
 
 def _field_strength_from_visits(t1s: list[Image], history: History) -> None:
-    """A visit can hold scans at 1.5 T and 3 T, so its row settles only a lone session."""
+    """A visit's row describes one of its sessions, so it settles only a lone one."""
     rows = [history.merged_row(t1) for t1 in t1s]
     for row in filter(None, rows):
         own = [t1 for t1, its_row in zip(t1s, rows, strict=True) if its_row is row]
         if len({t1.day for t1 in own}) == 1 and not any(t1.field_strength for t1 in own):
-            for t1 in own:
+            for t1 in filter(history.had_one_field_strength, own):
                 t1.field_strength = row.field_strength
 
 

@@ -11,6 +11,7 @@ from aemvc.cohort.values import Label
 VISIT_WINDOW_DAYS = 90
 SOURCES = ("DXSUM", "ADNIMERGE")
 _BASELINE = re.compile(r"(4_)?(sc|scmri|bl)|f|m00?|v0[123]|.*(screening|baseline).*", re.I)
+_SCREENING = re.compile(r"sc|.*screening.*", re.I)
 _FOLLOW_UP = re.compile(r"(4_)?(init|[mvy]\d+)|tau|.*(month|year|initial|cont).*", re.I)
 # The first roster id and the first year of each phase.
 _PHASE_STARTS = (
@@ -94,6 +95,11 @@ class History:
         roster_id = int(image.subject.rpartition("_")[2])
         name, _, year = next((p for p in _PHASE_STARTS if roster_id >= p[1]), _PHASE_STARTS[-1])
         return name if image.day.year >= year else None
+
+    def had_one_field_strength(self, image: Image) -> bool:
+        """After screening, an ADNI1 visit may have a 3 T scan beside the one in its row."""
+        is_screening = _SCREENING.fullmatch(image.visit_code or "")
+        return bool(is_screening) or self.phase(image) not in ("ADNI1", None)
 
     def age(self, image: Image) -> float | None:
         if self.baseline_age and self.baseline_day and image.day:
