@@ -179,6 +179,11 @@ def read_tsv(path: Path) -> list[dict[str, str]]:
         return [{name: _unprotect(text) for name, text in row.items()} for row in rows]
 
 
+def number(cell: str) -> float:
+    """A cell of `read_tsv`, with NaN for a missing one."""
+    return math.nan if cell == MISSING else float(cell)
+
+
 def write_tsv(path: Path, columns: Sequence[str], rows: Iterable[Mapping[str, object]]) -> None:
     """Write `columns` of each row, with `n/a` for a value that is absent, None or NaN.
 

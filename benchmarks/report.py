@@ -5,8 +5,6 @@ The pages are those of the `qc` target.
 """
 
 import argparse
-import resource
-import subprocess
 import sys
 import tempfile
 import time
@@ -15,17 +13,13 @@ from pathlib import Path
 from aemvc.bundle import ROOT
 from aemvc.jobs.pictures import draw_pictures
 from aemvc.tables import read_tsv
+from benchmarks.running import timed
 from tests.report import folders
 from tests.report.browser import chromium
 
 
 def child_cpu_s(*arguments: str) -> float:
-    def used() -> float:
-        return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-
-    before = used()
-    subprocess.run([sys.executable, *arguments], check=True, stdout=subprocess.DEVNULL)
-    return used() - before
+    return timed([sys.executable, *arguments]).cpu_s
 
 
 def time_pictures(subject: Path, out: Path) -> None:

@@ -8,7 +8,7 @@ from datetime import date
 from pathlib import Path
 from typing import Any
 
-from aemvc.cohort import values
+from aemvc import values
 from aemvc.cohort.bids_tables import (
     NO_ENTRY,
     Entry,

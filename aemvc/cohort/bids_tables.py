@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import date
 from pathlib import Path
 
-from aemvc.cohort import values
+from aemvc import values
 from aemvc.cohort.dates import DateColumn
 from aemvc.cohort.people import Person
 from aemvc.errors import InputError

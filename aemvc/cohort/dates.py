@@ -5,7 +5,7 @@ from contextlib import suppress
 from datetime import date, datetime, timedelta
 from functools import cached_property
 
-from aemvc.cohort import values
+from aemvc import values
 from aemvc.tables import Row, Table
 
 _YEAR_FIRST = re.compile(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?:[T _].*)?|(\d{4})(\d\d)(\d\d)")

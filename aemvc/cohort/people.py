@@ -3,14 +3,12 @@
 import re
 import unicodedata
 from dataclasses import dataclass
-from typing import Literal
 
 from aemvc.cohort.files import ScanSource
+from aemvc.values import Exclusion
 
 CLASSES = ("CN", "MCI", "AD")
 MAX_ID_BYTES = 100
-
-Exclusion = Literal["all", "pet"]
 
 
 @dataclass(frozen=True)

@@ -1,8 +1,9 @@
 """One PET resolution for the whole cohort."""
 
 import math
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
+from aemvc.cohort.people import Person
 from aemvc.errors import InputError
 
 LEVELS = ("8mm", "6mm", "standardized", "averaged", "dynamic", "raw")
@@ -30,3 +31,10 @@ def choose_level(setting: str, levels_per_person: Sequence[Collection[str]]) -> 
         return sum(map(bool, needs)), -sum(min(mm) > 0 for mm in needs if mm)
 
     return max(CHOICES, key=merit)
+
+
+def cohort_resolution(people: Iterable[Person]) -> str | None:
+    """8mm, 6mm or native, if the levels of all the PETs in use are known to give that one."""
+    used = {(p.pet_level, p.pet_smoothing_mm) for p in people if p.pet and not p.exclude}
+    shared = (name for name in ("8mm", "6mm", "native") if used <= CHOICES[name].items())
+    return next(shared, None) if used else None

@@ -4,11 +4,12 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from aemvc.cohort import values
+from aemvc import values
 from aemvc.cohort.files import Skipped
-from aemvc.cohort.people import Exclusion, Person, folder_key
+from aemvc.cohort.people import Person, folder_key
 from aemvc.errors import InputError
 from aemvc.tables import SUBJECT_COLUMNS, read_table
+from aemvc.values import Exclusion
 from aemvc.wording import some
 
 

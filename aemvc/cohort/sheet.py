@@ -6,7 +6,7 @@ from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
-from aemvc.cohort import values
+from aemvc import values
 from aemvc.cohort.files import ScanSource, absolute
 from aemvc.cohort.people import Person, folder_key, id_problem
 from aemvc.errors import InputError

@@ -26,7 +26,7 @@ from aemvc.learn.protocol import CHOICES, METHODS, Protocol
 from aemvc.learn.results import Results, merge, run_part
 from aemvc.report.brain_maps import Atlas
 from aemvc.report.paper.figures import draw_paper
-from aemvc.report.paper.reliability import draw_reliability
+from aemvc.report.reliability import draw_reliability
 from aemvc.tables import read_tsv
 from aemvc.wording import some
 

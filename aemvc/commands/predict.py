@@ -11,6 +11,8 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
+from aemvc.cohort.adni.descriptions import pet_level
+from aemvc.cohort.resolution import CHOICES, LEVELS
 from aemvc.commands.run import snakemake_command
 from aemvc.errors import InputError, ScanRejected
 from aemvc.learn import newcomers
@@ -32,6 +34,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     first_view.add_argument("--t1", type=Path, help="one person's T1 scan")
     first_view.add_argument("--mri", type=Path, help="a table of first-view features")
     add("--pet", type=Path, help="with --t1 an FDG-PET scan, else a table of second-view features")
+    add("--pet-level", choices=LEVELS, help="of a PET scan whose path does not name it")
     add("--task", help="such as AD/CN (default: the model's first)")
     add("--covariates", type=Path, help="a table of age, sex, site or field_strength by subject")
     for name in COVARIATES:
@@ -116,11 +119,32 @@ def _from_tables(model: Model, mri: Path | None, pet: Path | None) -> tuple[Data
             notes.append(
                 f"no provenance.json lies beside {table}, so its atlas and settings are unchecked"
             )
+    if pet and (wanted := model.pet_resolution):
+        resolution = (read_provenance(pet) or {}).get("pet_resolution")
+        if resolution is None:
+            notes.append(f"the model's PETs have {wanted} resolution, and that of {pet} is unknown")
+        elif resolution != wanted:
+            raise InputError(f"{pet} is from {resolution} PETs, and the model from {wanted} ones.")
     return newcomers.read_newcomers(model, mri, pet), notes
 
 
 def _subject_name(t1: Path) -> str:
     return t1.absolute().name.lstrip(".").partition(".")[0]
+
+
+def _match_resolution(model: Model, args: argparse.Namespace) -> tuple[float, list[str]]:
+    """The smoothing in mm that brings the PET scan to the model's resolution, and any caution."""
+    if not args.pet or not (wanted := model.pet_resolution):
+        return 0.0, []
+    level = args.pet_level or pet_level(str(args.pet.absolute()))
+    if level == "raw" and not args.pet_level:
+        return 0.0, [f"the model's PETs have {wanted} resolution; give this one's --pet-level"]
+    if level not in CHOICES[wanted]:
+        raise InputError(
+            f"{args.pet} is at level {level}, and this model takes {' or '.join(CHOICES[wanted])}. "
+            "Give such a PET, or none."
+        )
+    return CHOICES[wanted][level], []
 
 
 def _from_scans(model: Model, args: argparse.Namespace) -> tuple[Dataset, list[str]]:
@@ -130,12 +154,14 @@ def _from_scans(model: Model, args: argparse.Namespace) -> tuple[Dataset, list[s
             f"{args.model} was fitted on tables that this pipeline did not make, so it cannot "
             "take scans. Give such tables with --mri and --pet."
         )
+    smoothing_mm, notes = _match_resolution(model, args)
     with TemporaryDirectory(prefix="aemvc-predict-") as name:
         folder = Path(name)
         scans = {
             "subject": "new",
             "t1": args.t1.absolute(),
             "pet": args.pet and args.pet.absolute(),
+            "pet_smoothing_mm": smoothing_mm,
         }
         write_tsv(folder / "sheet.tsv", list(scans), [scans])
         (folder / "config.yaml").write_text(json.dumps(model.provenance["settings"]))
@@ -157,7 +183,7 @@ def _from_scans(model: Model, args: argparse.Namespace) -> tuple[Dataset, list[s
         for view in ("mri", "pet")
         if status[view] in ("flagged", "failed")
     ]
-    notes = [f"{' and '.join(troubled)}: {status['reason']}"] if troubled else []
+    notes += [f"{' and '.join(troubled)}: {status['reason']}"] if troubled else []
     return replace(people, subjects=np.array([_subject_name(args.t1)])), notes
 
 

@@ -11,10 +11,10 @@ from pathlib import Path
 import yaml
 
 from aemvc.errors import InputError
-from aemvc.report.cohort import Cohort, Region, Subject, most_abnormal_first, number
+from aemvc.report.cohort import Cohort, Region, Subject, most_abnormal_first
 from aemvc.report.colours import region_title
 from aemvc.report.formats import brief, region_cells, region_headings
-from aemvc.tables import MISSING, write_tsv
+from aemvc.tables import MISSING, number, write_tsv
 
 SHOWN = 15
 

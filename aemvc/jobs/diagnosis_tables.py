@@ -8,7 +8,7 @@ from aemvc.learn.model import load_model
 from aemvc.learn.parts import diagnosis_parts
 from aemvc.learn.protocol import TASKS
 from aemvc.learn.results import load_parts
-from aemvc.report.paper.reliability import draw_reliability
+from aemvc.report.reliability import draw_reliability
 
 
 def run(

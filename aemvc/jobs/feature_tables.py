@@ -8,7 +8,7 @@ from aemvc.imaging.limits import MEASURES, judge
 from aemvc.jobs.outcome import read_outcome
 from aemvc.jobs.status import Findings, Record, stage, write_json
 from aemvc.report.cohort import FEATURE_OF_VIEW, USABLE
-from aemvc.tables import MISSING, read_tsv, write_tsv
+from aemvc.tables import number, read_tsv, write_tsv
 
 MIN_PEOPLE_FOR_DISTANCE = 10
 MAD_PER_SIGMA = 0.6745
@@ -50,9 +50,7 @@ def distances(table: dict[str, list[str]]) -> dict[str, float]:
     """Each person's root mean square robust z-score, with no single region counting for much."""
     if len(table) < MIN_PEOPLE_FOR_DISTANCE:
         return {}
-    values = np.ma.masked_invalid(
-        [[np.nan if cell == MISSING else float(cell) for cell in row] for row in table.values()]
-    )
+    values = np.ma.masked_invalid([list(map(number, row)) for row in table.values()])
     centre = np.ma.median(values, axis=0)
     deviation = np.abs(values - centre)
     spread = np.ma.maximum(np.ma.median(deviation, axis=0) / MAD_PER_SIGMA, 0.03 * centre)

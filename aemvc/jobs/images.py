@@ -18,6 +18,12 @@ def step_for(head: Volume) -> float:
     return max(float(np.percentile(some[some > some.mean()], 90)) / 500, head.data.max() / 65_000)
 
 
+def rounded(pet: Volume) -> Volume:
+    """Still floats, so that NaN stays, but in steps far below the noise, which compress well."""
+    step = 2 ** np.ceil(np.log2(step_for(pet.like(np.nan_to_num(pet.data))), dtype=np.float32))
+    return pet.like(np.rint(pet.data / step) * step)
+
+
 def save(path: Path, volume: Volume, *, step: float | None = None) -> None:
     """Write a volume under a fresh header. With `step`, as small integers in those steps."""
     data = volume.data.view(np.uint8) if volume.data.dtype == bool else volume.data

@@ -9,8 +9,11 @@ from aemvc.imaging.frames import average_frames
 from aemvc.imaging.intake import read_pet
 from aemvc.imaging.limits import judge
 from aemvc.imaging.volume import Volume
-from aemvc.jobs.images import save
+from aemvc.jobs.images import rounded, save
 from aemvc.jobs.status import Findings, Record, record_inputs, stage
+
+# 12 MB. The grid of a high-resolution scanner would take 50.
+MAX_EXACT_VOXELS = 3_000_000
 
 
 @stage()
@@ -22,6 +25,7 @@ def run(scan: Path, image_id: str, request: Record, out: Path) -> Findings:
         [Volume(frame, pet.image.affine).in_ras_order() for frame in frames],
         smoothing_mm=request["smoothing_mm"],
     )
-    save(out / "mean.nii.gz", mean.cropped_to(np.isfinite(mean.data)))
+    mean = mean.cropped_to(np.isfinite(mean.data))
+    save(out / "mean.nii.gz", rounded(mean) if mean.data.size > MAX_EXACT_VOXELS else mean)
     measures = {"pet_motion_mm": moved_mm} if len(frames) > 1 else {}
     return Findings(measures, pet.notes, judge(measures), record_inputs(files))

@@ -7,7 +7,7 @@ import numpy as np
 from aemvc.imaging.features import region_uptake
 from aemvc.imaging.limits import judge
 from aemvc.imaging.pet import Anatomy, align_pet, coarse_anatomy
-from aemvc.jobs.images import load, save
+from aemvc.jobs.images import load, rounded, save
 from aemvc.jobs.status import Findings, Record, stage
 from aemvc.tables import read_tsv, write_tsv
 
@@ -21,7 +21,7 @@ def run(pet: Path, regions: Path, atlas: Path, request: Record, out: Path) -> Fi
     anatomy = load_anatomy(subject)
     fit = align_pet(image, anatomy, t1_to_acpc, freedom=request["pet_alignment"])
     aligned = image.moved(fit.pet_to_acpc)
-    save(out / "pet.nii.gz", aligned.onto(anatomy.grey, outside=np.nan))
+    save(out / "pet.nii.gz", rounded(aligned.onto(anatomy.grey, outside=np.nan)))
     flags = judge({"pet_fit": fit.explained})
     np.savetxt(out / "pet_to_t1.txt", np.linalg.inv(t1_to_acpc) @ fit.pet_to_acpc)
     rois = np.array([int(region["roi"]) for region in read_tsv(atlas / "rois.tsv")])

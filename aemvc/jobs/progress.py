@@ -13,7 +13,7 @@ from aemvc.tables import read_tsv
 POLL_S = 10
 
 
-def watch(pending: Sequence[Path], total: int, say: Callable[[str], None]) -> None:
+def watch(pending: Sequence[Path], total: int, say: Callable[[str], None]) -> Thread:
     """Report, from a background thread, as the `pending` subjects' folders are finished."""
 
     def poll() -> None:
@@ -25,7 +25,11 @@ def watch(pending: Sequence[Path], total: int, say: Callable[[str], None]) -> No
             if len(left) < before:
                 say(progress_line(total, len(pending), len(left), time.monotonic() - started))
 
-    Thread(target=poll, daemon=True).start()
+    if pending:
+        say(f"Subjects done: {total - len(pending)} of {total}.")
+    watcher = Thread(target=poll, daemon=True)
+    watcher.start()
+    return watcher
 
 
 def progress_line(total: int, to_do: int, left: int, elapsed_s: float) -> str:

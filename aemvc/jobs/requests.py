@@ -2,12 +2,13 @@
 
 import hashlib
 import json
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from aemvc.bundle import ROOT
 from aemvc.cohort import Person
+from aemvc.cohort.resolution import cohort_resolution
 from aemvc.errors import InputError
 from aemvc.jobs.status import Record, checksum
 
@@ -20,12 +21,13 @@ class Stage(NamedTuple):
     revision: int
     settings: tuple[str, ...] = ()
     after: tuple[str, ...] = ()
+    temporary: tuple[str, ...] = ()  # Files that Snakemake deletes once they have been used.
 
 
 ATLAS_REVISION = 1
 # In the order in which they run. Each name is a folder under subjects/<subject>/.
 STAGES = {
-    "t1": Stage(1, ("t1_orientation",)),
+    "t1": Stage(1, ("t1_orientation",), temporary=("t1.nii.gz",)),
     "acpc": Stage(1, after=("t1", "atlas")),
     "bias": Stage(1, after=("acpc",)),
     "regions": Stage(1, ("registration",), ("bias",)),
@@ -73,12 +75,13 @@ def subject_requests(
     return requests
 
 
-def provenance(config: Mapping[str, Any], atlas: Record) -> Record:
+def provenance(config: Mapping[str, Any], atlas: Record, people: Iterable[Person]) -> Record:
     """Everything that two sets of features must share to be comparable."""
     keys = ("registration", "pet_alignment", "pet_reference")
     settings = {key: config[key] for key in keys}
     settings |= {key: config[key] and str(Path(config[key]).resolve()) for key in USER_ATLAS}
-    return {
+    resolution = cohort_resolution(people)
+    return ({"pet_resolution": resolution} if resolution else {}) | {
         "settings": settings,
         "atlas": digest(atlas),
         "revisions": {name: stage.revision for name, stage in STAGES.items()},

@@ -7,13 +7,13 @@ from typing import Self
 import numpy as np
 from sklearn.base import BaseEstimator
 
+from aemvc import values as cells
 from aemvc.errors import InputError
 from aemvc.learn.inputs import read_by_subject
 from aemvc.tables import Row, Table
 from aemvc.wording import some
 
 COVARIATES = ("age", "sex", "site", "field_strength")
-SEX_SPELLINGS = {"f": "F", "female": "F", "m": "M", "male": "M"}
 
 Covariates = dict[str, np.ndarray]
 
@@ -38,15 +38,18 @@ def read_covariates(
 
 def _value(table: Table, row: Row | None, name: str, column: int | None) -> float | str:
     if name == "age":
-        age = table.number(row, column) if row else None
+        age = cells.number(table, row, column) if row else None
         return np.nan if age is None else age
-    return level((row and table.text(row, column)) or "", name)
+    if row is None:
+        return ""
+    text = cells.text(table, row, column) if name == "field_strength" else table.text(row, column)
+    return level(text or "", name)
 
 
 def level(text: str, name: str) -> str:
     """One spelling for each sex and field strength."""
     if name == "sex":
-        return SEX_SPELLINGS.get(text.lower(), text)
+        return cells.sex(text) or ""
     if name == "field_strength":
         return text.upper().removesuffix("T").strip().replace(",", ".").removesuffix(".0")
     return text

@@ -67,6 +67,10 @@ class Model:
     def simulated(self) -> bool:
         return is_simulated(self.provenance)
 
+    @property
+    def pet_resolution(self) -> str | None:
+        return (self.provenance or {}).get("pet_resolution")
+
     def prediction_rows(self, task: str, people: Dataset) -> Iterator[Row]:
         if not len(people.subjects):
             return

@@ -65,9 +65,8 @@ def _in_order(path: Path | None, columns: list[str]) -> FeatureTable:
     table = read_features(path)
     lacking, unknown = set(columns) - set(table.columns), set(table.columns) - set(columns)
     if lacking or unknown:
-        faults = [f"lacks {some(lacking)}"] * bool(lacking) + [f"adds {some(unknown)}"] * bool(
-            unknown
-        )
+        differences = {"lacks": lacking, "adds": unknown}
+        faults = [f"{verb} {some(names)}" for verb, names in differences.items() if names]
         raise InputError(f"{path} has other features than the model: it {' and '.join(faults)}.")
     position = {name: index for index, name in enumerate(table.columns)}
     order = [position[name] for name in columns]

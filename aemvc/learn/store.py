@@ -28,10 +28,12 @@ def save(path: Path, content: object) -> None:
         return {"object": type(value).__name__, "attributes": vars(value)}
 
     tree = json.dumps(content, default=encode).encode()
-    with path.open("wb") as file:
+    partial = path.with_suffix(".partial")
+    with partial.open("wb") as file:
         np.savez_compressed(
             file, format_version=FORMAT_VERSION, tree=np.frombuffer(tree, np.uint8), **arrays
         )
+    partial.replace(path)
 
 
 def load(path: Path, classes: Collection[type]) -> Any:

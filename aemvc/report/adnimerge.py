@@ -4,8 +4,8 @@ import math
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from aemvc.report.cohort import Region, Subject, number
-from aemvc.tables import MISSING
+from aemvc.report.cohort import Region, Subject
+from aemvc.tables import MISSING, number
 
 # The regions nearest to those of ADNI's FDG summary: angular, temporal and posterior cingulate.
 FDG_REGIONS = ("angular gyrus", "inferior temporal gyrus", "cingulate region")

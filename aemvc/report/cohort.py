@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from aemvc.report.norms import MIN_REFERENCE, Norm
-from aemvc.tables import MISSING, read_tsv
+from aemvc.tables import MISSING, number, read_tsv
 
 Row = dict[str, str]
 USABLE = ("ok", "flagged")
@@ -18,10 +18,6 @@ CONTROL = "CN"
 FEATURE_OF_VIEW = {"mri": "gm_per_icv", "pet": "pet_suvr"}
 VALUES = ("volume_mm3", "gm_mm3", "gm_per_icv", "pet_mean", "pet_suvr", "pet_coverage")
 ROUGH_BELOW = 20
-
-
-def number(text: str) -> float:
-    return math.nan if text == MISSING else float(text)
 
 
 @dataclass(frozen=True)

@@ -7,9 +7,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from aemvc.learn.protocol import YARDSTICKS
-from aemvc.report.cohort import Row, number
-from aemvc.report.paper.style import Rows, display_name, where
-from aemvc.tables import MISSING, read_tsv
+from aemvc.report.cohort import Row
+from aemvc.report.rows import Rows, where
+from aemvc.report.style import display_name
+from aemvc.tables import MISSING, number, read_tsv
 
 SAVED_METHOD = "aemvc-plus"
 SIGNIFICANT = 0.05

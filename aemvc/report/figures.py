@@ -15,14 +15,15 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from aemvc.imaging.limits import MEASURES
 from aemvc.learn.protocol import YARDSTICKS
+from aemvc.report import style
 from aemvc.report.adnimerge import Pair
 from aemvc.report.brain_maps import Atlas, draw_regions
 from aemvc.report.cohort import FEATURE_OF_VIEW
 from aemvc.report.diagnosis import Task
-from aemvc.report.paper import style
-from aemvc.report.paper.style import BLUE, GREY, VERMILION, column, display_name, where
 from aemvc.report.quality import limits
 from aemvc.report.roc import FALSE_POSITIVE_RATES
+from aemvc.report.rows import column, levels, where
+from aemvc.report.style import BLUE, GREY, VERMILION, display_name
 
 WIDTH_IN = 10
 DPI = 160
@@ -68,7 +69,7 @@ class Figures:
                 axes.yaxis.set_major_locator(MaxNLocator(2, integer=True))
 
     def performance(self, task: Task, curves: Mapping[tuple[str, str], np.ndarray]) -> None:
-        groups = style.levels(task.tables["confusion"], "group")
+        groups = levels(task.tables["confusion"], "group")
         groups = groups if len(groups) == len(GROUPS) else ["all"]
         with self._canvas(f"performance_{task.slug}", 3.1) as canvas:
             roc, *matrices = canvas.subplots(

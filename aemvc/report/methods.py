@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from aemvc.learn.protocol import YARDSTICKS
 from aemvc.report.cohort import USABLE, Cohort
 from aemvc.report.diagnosis import Diagnosis
-from aemvc.report.paper.style import display_name
+from aemvc.report.style import display_name
 
 SOURCES = {
     "liu": "Liu Y, Fan L, Zhang C, Zhou T, Xiao Z, Geng L, Shen D (2021). Incomplete multi-modal "

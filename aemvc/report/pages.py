@@ -17,15 +17,15 @@ from aemvc.imaging.limits import MEASURES
 from aemvc.report import adnimerge, colours, formats
 from aemvc.report.atlas_map import write_atlas_map
 from aemvc.report.brain_maps import Atlas, telling_slices
-from aemvc.report.cohort import USABLE, Cohort, Subject, most_abnormal_first, number
+from aemvc.report.cohort import USABLE, Cohort, Subject, most_abnormal_first
 from aemvc.report.diagnosis import Diagnosis
 from aemvc.report.dictionary import data_dictionary
 from aemvc.report.figures import Figures
 from aemvc.report.methods import describe_methods
-from aemvc.report.paper.style import display_name
 from aemvc.report.quality import Quality, overall_state
 from aemvc.report.roc import mean_curves
-from aemvc.tables import MISSING, read_tsv
+from aemvc.report.style import display_name
+from aemvc.tables import MISSING, number, read_tsv
 
 Records = Mapping[str, Mapping[str, Any]]
 FOLDERS = ("assets", "figures", "pictures", "subjects", "tables")

@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from aemvc.imaging.limits import MEASURES, Measure
-from aemvc.report.cohort import Subject, number
+from aemvc.report.cohort import Subject
 from aemvc.report.formats import brief
-from aemvc.tables import MISSING
+from aemvc.tables import MISSING, number
 
 STATES = ("failed", "flagged", "ok", "excluded")
 

@@ -5,6 +5,8 @@ keep-going: true
 # After a kill, the same command carries on. The results folder has a lock that cannot go stale.
 rerun-incomplete: true
 nolock: true
+# The results record what they answer, so Snakemake need not compare params, code or input lists.
+rerun-triggers: [mtime]
 scheduler: greedy
 quiet: [rules, host]
 show-failed-logs: true

@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from aemvc.cohort import plan_cohort
+from aemvc.cohort.resolution import cohort_resolution
 from aemvc.errors import InputError
 from aemvc.imaging.intake import read_pet, read_t1
 from tests.cohort.adni_tree import (
@@ -179,6 +180,9 @@ def test_the_cohort_has_one_pet_resolution(tree, offered, setting, expected):
     people = plan_cohort(tree.root, pet_level=setting).people
     assert [(person.pet_level, person.pet_smoothing_mm) for person in people] == expected
     assert not any(person.pet_excluded for person in people)
+    level = expected[0][0]
+    assert cohort_resolution(people) == (level if level.endswith("mm") else "native")
+    assert cohort_resolution([people[0], replace(people[1], pet_level=None)]) is None
 
 
 def test_a_pet_at_another_resolution_is_excluded_and_not_absent(tree):

@@ -6,7 +6,7 @@ import pytest
 from aemvc.errors import ScanRejected
 from aemvc.imaging.affine import rigid
 from aemvc.imaging.volume import Volume
-from aemvc.jobs.images import load, save
+from aemvc.jobs.images import load, rounded, save
 from aemvc.jobs.progress import progress_line
 from aemvc.jobs.status import STATUS, Findings, read_status, stage
 
@@ -55,3 +55,14 @@ def test_a_volume_survives_its_file(tmp_path, dtype, step):
 
 def test_time_left_counts_only_this_runs_subjects():
     assert progress_line(130, 20, 15, 600) == "Subjects done: 115 of 130, about 30 min left."
+
+
+def test_a_rounded_pet_keeps_its_gaps_and_its_means_in_far_less_space(tmp_path):
+    data = np.random.default_rng(0).gamma(20, 3e-6, (40, 40, 40)).astype(np.float32)
+    data[:5] = np.nan
+    save(tmp_path / "exact", Volume(data, np.eye(4)))
+    save(tmp_path / "rounded", rounded(Volume(data, np.eye(4))))
+    stored = load(tmp_path / "rounded").data
+    assert stored.dtype == np.float32
+    np.testing.assert_allclose(stored.mean(axis=(1, 2)), data.mean(axis=(1, 2)), rtol=2e-4)
+    assert (tmp_path / "rounded").stat().st_size < 0.6 * (tmp_path / "exact").stat().st_size

@@ -170,6 +170,13 @@ def test_bad_input_is_refused_before_anything_is_written(
     assert not (tmp_path / "out").exists()
 
 
+def test_adnis_codes_for_missing_are_no_age_and_no_field_strength(tmp_path):
+    labels = "id,dx,age,field_strength\n1,x,70,1.5\n2,x,-4,3T\n3,y,-1,-4\n4,y,81,3\n"
+    known = load_dataset(*write(tmp_path, cohort=labels).values()).covariates
+    np.testing.assert_array_equal(known["age"], [70, np.nan, np.nan, 81])
+    assert known["field_strength"].tolist() == ["1.5", "3", "", "3"]
+
+
 def test_an_input_is_never_overwritten(tmp_path, capsys):
     paths = write(tmp_path)
     paths["cohort"] = paths["cohort"].rename(tmp_path / "covariates.tsv")

@@ -3,6 +3,7 @@ import subprocess
 import sys
 from dataclasses import replace
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -14,6 +15,7 @@ from aemvc.learn.model import Model, load_model
 from aemvc.learn.protocol import Protocol
 from aemvc.learn.views import Views
 from aemvc.tables import read_tsv, write_tsv
+from tests.cohort.adni_tree import FDG_6MM, FDG_8MM, FDG_AVERAGED
 from tests.learn.cohorts import PROVENANCE, cohort, write_tables
 
 KNOWN = {"age": np.linspace(60, 80, 80)[np.arange(80) * 7 % 80], "site": np.array(["a", "b"] * 40)}
@@ -28,6 +30,13 @@ def fit(protocol, provenance=PROVENANCE):
 def model_path(tmp_path_factory):
     path = tmp_path_factory.mktemp("model") / "model.npz"
     store.save(path, fit(Protocol()))
+    return path
+
+
+@pytest.fixture(scope="module")
+def model_of_8mm(model_path):
+    model = replace(load_model(model_path), provenance=PROVENANCE | {"pet_resolution": "8mm"})
+    store.save(path := model_path.with_name("8mm.npz"), model)
     return path
 
 
@@ -66,6 +75,15 @@ def test_a_saved_model_answers_as_the_fitted_one(tmp_path):
     )
 
 
+def test_a_model_that_0_1_0_saved_gives_the_answers_that_it_gave_then(tmp_path):
+    model = Path(__file__).parent / "released" / "simulated_model_format_1.npz"
+    (tmp_path / "about.csv").write_text("id,age,site\n000,70,a\n001,65,b\n002,61,a\n003,74,b\n")
+    people = cohort({"AD": 2, "CN": 2}, features=3, seed=1)
+    rows = predict(model, tmp_path, people, f"--covariates={tmp_path / 'about.csv'}")
+    then = [0.9119937, 0.8130919, 0.4051259, 0.04756565]
+    assert [float(row["p_AD"]) for row in rows] == pytest.approx(then, abs=1e-6)
+
+
 def test_the_order_of_columns_is_free(model_path, tmp_path, new):
     columns = new.columns[0][::-1]
     turned = replace(
@@ -101,6 +119,14 @@ def test_features_made_another_way_are_refused(model_path, tmp_path, new, capsys
 
 def test_features_of_unknown_origin_are_said_to_be_unchecked(model_path, tmp_path, new):
     assert "unchecked" in predict(model_path, tmp_path, new, provenance=None)[0]["notes"]
+
+
+def test_a_pet_table_must_have_the_models_resolution(model_of_8mm, tmp_path, new, capsys):
+    same, other = (PROVENANCE | {"pet_resolution": name} for name in ("8mm", "native"))
+    assert "resolution" not in predict(model_of_8mm, tmp_path, new, provenance=same)[0]["notes"]
+    assert "8mm resolution" in predict(model_of_8mm, tmp_path, new)[0]["notes"]
+    assert main(arguments(model_of_8mm, tmp_path, new, other)) == 1
+    assert "is from native PETs, and the model from 8mm" in capsys.readouterr().err
 
 
 def test_other_regions_are_refused(model_path, tmp_path, new, capsys):
@@ -162,6 +188,25 @@ def test_predicting_from_tables_does_not_load_torch(model_path, tmp_path, new):
     assert subprocess.check_output(command, text=True).endswith("clinical use.\nFalse\n")
 
 
+@pytest.fixture
+def imaging(tmp_path, new, monkeypatch):
+    """Stands in for the workflow: it ends with `status`, and keeps the `row` that it was given."""
+    run = SimpleNamespace(status={"mri": "ok", "pet": "ok", "reason": "the reason"}, row=None)
+
+    def workflow(command, **options):
+        folder = Path(command[command.index("--directory") + 1])
+        assert json.loads((folder / "config.yaml").read_text()) == PROVENANCE["settings"]
+        (run.row,) = read_tsv(folder / "sheet.tsv")
+        write_tables(folder / "results", new.take(np.array([1])), PROVENANCE)
+        write_tsv(folder / "results" / "status.tsv", list(run.status), [run.status])
+        return subprocess.CompletedProcess(command, 0)
+
+    monkeypatch.setattr(subprocess, "run", workflow)
+    monkeypatch.chdir(tmp_path)
+    Path("t1.nii").touch()
+    return run
+
+
 @pytest.mark.parametrize(
     ("mri", "pet", "code", "message"),
     [
@@ -169,20 +214,29 @@ def test_predicting_from_tables_does_not_load_torch(model_path, tmp_path, new):
         ("failed", "absent", 1, "t1.nii cannot be used: the reason"),
     ],
 )
-def test_a_bad_scan_is_explained(
-    model_path, tmp_path, new, monkeypatch, capsys, mri, pet, code, message
-):
-    def workflow(command, **options):
-        folder = Path(command[command.index("--directory") + 1])
-        assert json.loads((folder / "config.yaml").read_text()) == PROVENANCE["settings"]
-        assert read_tsv(folder / "sheet.tsv")[0]["t1"] == str(tmp_path / "t1.nii")
-        write_tables(folder / "results", new.take(np.array([1])), PROVENANCE)
-        status = {"mri": mri, "pet": pet, "reason": "the reason"}
-        write_tsv(folder / "results" / "status.tsv", list(status), [status])
-        return subprocess.CompletedProcess(command, 0)
-
-    monkeypatch.setattr(subprocess, "run", workflow)
-    monkeypatch.chdir(tmp_path)
-    Path("t1.nii").touch()
+def test_a_bad_scan_is_explained(model_path, imaging, capsys, mri, pet, code, message):
+    imaging.status |= {"mri": mri, "pet": pet}
     assert main(["predict", f"--model={model_path}", "--t1=t1.nii"]) == code
+    assert message in "".join(capsys.readouterr())
+    assert imaging.row["t1"] == str(Path.cwd() / "t1.nii")
+
+
+@pytest.mark.parametrize(
+    ("name", "options", "smoothing_mm", "message"),
+    [
+        (f"{FDG_8MM}.nii", [], "0", "MRI"),
+        (f"{FDG_6MM}.nii", [], "5.29", "MRI"),
+        ("pet.nii", ["--pet-level=6mm"], "5.29", "MRI"),
+        ("pet.nii", [], "0", "give this one's --pet-level"),
+        (f"{FDG_AVERAGED}.nii", [], None, "is at level averaged, and this model takes 8mm or 6mm"),
+        ("pet.nii", ["--pet-level=raw"], None, "is at level raw"),
+    ],
+)
+def test_a_pet_scan_is_brought_to_the_models_resolution_or_refused(
+    model_of_8mm, imaging, capsys, name, options, smoothing_mm, message
+):
+    Path(name).touch()
+    code = main(["predict", f"--model={model_of_8mm}", "--t1=t1.nii", f"--pet={name}", *options])
+    assert code == (smoothing_mm is None)
+    assert (imaging.row and imaging.row["pet_smoothing_mm"]) == smoothing_mm
     assert message in "".join(capsys.readouterr())

@@ -111,7 +111,7 @@ def build(root: Path, rows, *, regions=REGIONS, pictures=None, **settings) -> Pa
             for picture in (pictures or head / "summary").glob("*.webp"):
                 if not (link := folder / "summary" / picture.name).exists():
                     link.hardlink_to(picture)
-    request = {"provenance": provenance(config, {})}
+    request = {"provenance": provenance(config, {}, [])}
     tables = results / "work" / "tables"
     feature_tables.run(
         cohort=sheet, atlas=results / "atlas", results=results, request=request, out=tables

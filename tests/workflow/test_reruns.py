@@ -4,6 +4,8 @@ import fcntl
 import os
 import shutil
 
+import pytest
+
 from aemvc.jobs.status import read_json, write_json
 from tests.known_scans import BASE
 
@@ -12,7 +14,8 @@ LEARNING = {"select_features", "cross_validate", "fit_model", "diagnosis_tables"
 
 
 def files_of(folder):
-    return {path: path.stat().st_mtime_ns for path in folder.rglob("*") if path.is_file()}
+    files = [path for path in folder.rglob("*") if path.is_file() and path.name != "started"]
+    return {path: path.stat().st_mtime_ns for path in files}
 
 
 def edit(study, subject, **cells):
@@ -22,6 +25,19 @@ def edit(study, subject, **cells):
 def test_moved_results_are_not_recomputed(moved):
     # cohort.tsv has the scans' new paths, which nothing else depends on.
     assert moved.pending("features") == {"cohort": 1}
+
+
+def test_no_subject_is_redone_after_a_copy_that_loses_times_or_the_atlas(moved):
+    for status in sorted(moved.results.glob("subjects/*/*/status.json"), reverse=True):
+        status.touch()
+    shutil.rmtree(moved.results / "atlas")
+    assert moved.pending("features") == {"atlas": 1, "cohort": 1, "feature_tables": 1}
+
+
+def test_a_finished_stage_can_be_forced_and_gets_its_input_back(moved):
+    pending = moved.pending("features", "--forcerun", "strip_skull_and_correct_acpc")
+    assert [pending[rule] for rule in T1_RULES] == [7, 7, 7]
+    assert "intake_pet" not in pending
 
 
 def test_a_dry_run_with_other_settings_changes_nothing(moved):
@@ -53,6 +69,16 @@ def test_a_learning_setting_or_a_label_reruns_only_the_learning(moved):
     }
     edit(moved, "stripped", diagnosis="CN")
     assert moved.pending(repeats=1).keys() == LEARNING | {"cohort"}
+
+
+@pytest.mark.parametrize("target", ["results/report/index.html", "results/diagnosis/metrics.tsv"])
+def test_a_target_that_exists_is_renewed_after_a_change_far_upstream(finished, target):
+    def pending(**settings):
+        return finished.study.pending(target, repeats=1, **settings).keys()
+
+    assert not pending()
+    assert pending(pet_reference="brain") >= {"align_and_measure_pet", "diagnosis_tables"}
+    assert pending(seed=5) >= {"cross_validate", "diagnosis_tables"}
 
 
 def test_a_new_subject_reruns_only_itself_and_the_cohort_steps(moved):

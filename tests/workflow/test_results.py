@@ -75,6 +75,12 @@ def test_a_person_without_a_label_is_predicted_and_the_report_is_written(study):
     assert "stripped" in (study.results / "report" / "index.html").read_text()
 
 
+def test_a_subject_takes_under_30_mb_and_keeps_no_copy_of_its_t1(study):
+    files = [path for path in study.subject(REPOSED).rglob("*") if path.is_file()]
+    assert sum(path.stat().st_size for path in files) < 30e6
+    assert not list(study.results.glob("subjects/*/t1/*.nii.gz"))
+
+
 def test_native_images_lie_on_the_input_grid_and_agree_with_the_table(study):
     t1 = nib.load(study.folder / "re-posed, [é].nii")
     labels, tissues = (

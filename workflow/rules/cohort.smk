@@ -1,5 +1,7 @@
 rule cohort:
     """Write cohort.tsv and skipped.tsv, and compute nothing."""
+    input:
+        if_outdated(lambda wildcards: RUN.sheet.with_name(STATUS)),
     output:
         status=RUN.sheet.with_name(STATUS),
         sheet=RUN.sheet,

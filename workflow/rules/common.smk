@@ -25,6 +25,8 @@ PYTHON = sys.executable
 OUT = RUN.out
 # Settings that cohort-wide rules depend on, by folder under work/. See `recorded`.
 RECORDED = {}
+# Subjects with a stage to run. Known once every rule has been read; empty on a cluster's nodes.
+UNFINISHED = []
 
 
 wildcard_constraints:
@@ -42,16 +44,16 @@ def recorded(name, *keys, **more):
     return OUT / "work" / "settings" / name / STATUS
 
 
-def untracked(value):
-    """A param whose change is for `RUN.check` to judge.
+def if_outdated(status):
+    """An input that is younger than every result, for a rule whose record is missing.
 
-    Snakemake does not compare a param that takes `input`.
+    A missing file alone does not make Snakemake renew a target further on that exists.
     """
-    return lambda wildcards, input: value(wildcards)
+    return lambda wildcards: [] if status(wildcards).exists() else RUN.started
 
 
 def as_request(value):
-    return untracked(lambda wildcards: json.dumps(value(wildcards)))
+    return lambda wildcards: json.dumps(value(wildcards))
 
 
 def request(stage):
@@ -63,8 +65,8 @@ def scan(view):
         return RUN.scans(wildcards.subject)[view]
 
     return {
-        "scan": untracked(lambda wildcards: str(source(wildcards).path)),
-        "image_id": untracked(lambda wildcards: source(wildcards).image_id or ""),
+        "scan": lambda wildcards: str(source(wildcards).path),
+        "image_id": lambda wildcards: source(wildcards).image_id or "",
     }
 
 
@@ -82,6 +84,8 @@ def growing(amount):
 
 
 rule record_settings:
+    input:
+        if_outdated(lambda wildcards: RUN.work / "settings" / wildcards.name / STATUS),
     output:
         OUT / "work" / "settings" / "{name}" / STATUS,
     localrule: True

@@ -2,6 +2,13 @@ def uses_pet(wildcards):
     return "pet" in RUN.scans(wildcards.subject)
 
 
+def summaries_to_make(wildcards):
+    """Finished subjects stay out of the job graph, where a younger file could restart them."""
+    forced = workflow.dag_settings.forceall or workflow.dag_settings.forcerun
+    subjects = RUN.people if forced and workflow.is_main_process else UNFINISHED
+    return [f"{OUT}/subjects/{subject}/summary/{STATUS}" for subject in subjects]
+
+
 rule summarise_subject:
     """Write one subject's features.tsv and pictures."""
     input:
@@ -27,7 +34,8 @@ rule summarise_subject:
 rule feature_tables:
     """Gather status.tsv and the two feature tables."""
     input:
-        subjects=[RUN.folder(subject) / "summary" / STATUS for subject in RUN.people],
+        if_outdated(lambda wildcards: RUN.work / "tables" / STATUS),
+        subjects=summaries_to_make,
         # The request covers who is in the cohort, so that an edited label changes nothing here.
         cohort=ancient(RUN.sheet),
         atlas=ATLAS,

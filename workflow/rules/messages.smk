@@ -1,5 +1,5 @@
 from aemvc.cluster.checks import check_names, check_slurm
-from aemvc.jobs import progress
+from aemvc.jobs import freshness, guards, progress, scheduling
 
 
 def say(message):
@@ -13,7 +13,9 @@ def check_cluster():
 
 
 if workflow.is_main_process:
-    or_stop(RUN.check, RECORDED)
+    scheduling.speed_up_planning(workflow)
+    or_stop(guards.claim_results, RUN)
+    UNFINISHED += or_stop(freshness.set_aside_outdated, RUN, RECORDED)
     say(demo.NOTICE if RUN.simulated else RUN.plan.summary())
 
 
@@ -21,7 +23,9 @@ onstart:
     if workflow.non_local_exec:
         or_stop(check_cluster)
     or_stop(RUN.start)
-    progress.watch([RUN.folder(subject) for subject in RUN.unfinished], len(RUN.people), say)
+    scheduling.drop_default_rate_limit(workflow)
+    watcher = progress.watch(list(map(RUN.folder, UNFINISHED)), len(RUN.people), say)
+    scheduling.hide_chatter(workflow, while_alive=watcher)
 
 
 onsuccess:

@@ -4,7 +4,9 @@ rule intake_t1:
         simulated_scans,
         ATLAS,
     output:
-        subject_stage("t1"),
+        status=subject_stage("t1"),
+        # A copy of the scan, which would be half of a subject's disk. Empty if it was rejected.
+        image=temp(touch(subject_stage("t1").with_name("t1.nii.gz"))),
     log:
         subject_log("t1"),
     priority: 1
@@ -16,13 +18,14 @@ rule intake_t1:
         request=request("t1"),
     shell:
         "{PYTHON:q} -m aemvc.jobs t1 --scan={params.scan:q} --image-id={params.image_id:q}"
-        " --request={params.request:q} --out={output:q} 2> {log:q}"
+        " --request={params.request:q} --out={output.status:q} 2> {log:q}"
 
 
 rule strip_skull_and_correct_acpc:
     """Mask the brain, put AC at the origin and PC on the -y axis, and measure ICV."""
     input:
-        t1=subject_stage("t1"),
+        t1=rules.intake_t1.output.status,
+        image=rules.intake_t1.output.image,
         atlas=ATLAS,
     output:
         subject_stage("acpc"),

@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import replace
 from pathlib import Path
 
-from aemvc.cohort import values
+from aemvc import values
 from aemvc.cohort.adni import candidates
 from aemvc.cohort.adni.clinical import VISIT_WINDOW_DAYS, History
 from aemvc.cohort.adni.images import Image, find_images

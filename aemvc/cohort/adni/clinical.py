@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from datetime import date
 
 from aemvc.cohort.adni.images import Image
-from aemvc.cohort.values import Label
+from aemvc.values import Label
 
 # The furthest that a clinic visit may be from a scan and still be its visit.
 VISIT_WINDOW_DAYS = 90

@@ -8,7 +8,7 @@ from datetime import date
 from pathlib import Path
 from xml.etree import ElementTree
 
-from aemvc.cohort import values
+from aemvc import values
 from aemvc.cohort.adni.images import Image
 
 ECAT_TRACER = slice(78, 110)

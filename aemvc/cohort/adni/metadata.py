@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from aemvc.cohort import values
+from aemvc import values
 from aemvc.cohort.adni.clinical import History
 from aemvc.cohort.adni.headers import read_xml
 from aemvc.cohort.adni.images import Image

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from aemvc.cohort import values
+from aemvc import values
 from aemvc.cohort.adni.clinical import History, Visit
 from aemvc.cohort.adni.images import Image
 from aemvc.cohort.dates import DateColumn

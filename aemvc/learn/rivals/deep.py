@@ -54,9 +54,8 @@ class DeepCCA(BaseEstimator):
             codes = [encoder(view) for encoder, view in zip(encoders, inputs, strict=True)]
             loss = -total_correlation(codes[0], codes[1], self.ridge)
             for decoder, code, view in zip(decoders, codes, inputs, strict=False):
-                loss = loss + self.reconstruction * (decoder(code) - view).square().sum() / len(
-                    view
-                )
+                error = (decoder(code) - view).square().sum()
+                loss = loss + self.reconstruction * error / len(view)
             return loss
 
         with seeded(self.seed):

@@ -7,20 +7,8 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from aemvc.report.paper.style import (
-    BLUE,
-    GREEN,
-    GREY,
-    ORANGE,
-    SKY,
-    VERMILION,
-    Rows,
-    colour,
-    column,
-    display_name,
-    levels,
-    where,
-)
+from aemvc.report.rows import Rows, column, levels, where
+from aemvc.report.style import BLUE, GREEN, GREY, ORANGE, SKY, VERMILION, colour, display_name
 
 LINE_COLOURS = {
     "aemvc": VERMILION,

@@ -11,7 +11,8 @@ from matplotlib.ticker import PercentFormatter
 
 from aemvc.report.brain_maps import Atlas, draw_regions
 from aemvc.report.paper.charts import LABELS, curves, dot_panels, dots, shared_legend
-from aemvc.report.paper.style import PAGE_WIDTH_IN, VERMILION, Rows, column, figure, levels, where
+from aemvc.report.rows import Rows, column, levels, where
+from aemvc.report.style import PAGE_WIDTH_IN, VERMILION, figure
 from aemvc.tables import read_tsv
 
 BOTH_SCORES = ("accuracy", "balanced_accuracy")

@@ -1,9 +1,8 @@
 """The spellings of diagnosis, sex, age, field strength and phase that tables use."""
 
 import re
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
-from aemvc.cohort.people import Exclusion
 from aemvc.tables import Row, Table, column_key
 
 ADNI_MISSING = ("-1", "-4", "-1.0", "-4.0")
@@ -17,6 +16,8 @@ _CLASS_OF = {
 }
 _YES = ("yes", "y", "true", "t", "1", "1.0", "x", "all", "ja", "wahr", "oui", "vrai", "si", "sí")
 _NO = ("no", "n", "false", "f", "0", "0.0", "nein", "falsch", "non", "faux")
+
+Exclusion = Literal["all", "pet"]
 
 
 class Label(NamedTuple):

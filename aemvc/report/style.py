@@ -1,7 +1,6 @@
 """What the figures share: one look, a colour per method, and the mark of a simulated cohort."""
 
 import json
-import math
 import textwrap
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -9,13 +8,9 @@ from pathlib import Path
 from typing import Any
 
 import matplotlib as mpl
-import numpy as np
 from matplotlib.figure import Figure
 
 from aemvc.learn.protocol import YARDSTICKS
-from aemvc.tables import MISSING
-
-Rows = Sequence[dict[str, str]]
 
 PAGE_WIDTH_IN = 7.2
 # Okabe and Ito's colours, which colour-blind readers tell apart.
@@ -73,18 +68,6 @@ def display_name(method: str) -> str:
 def colour(method: str) -> str:
     ours = {"aemvc": VERMILION, "aemvc-plus": GREEN}
     return ours.get(method, GREY if method in YARDSTICKS else BLUE)
-
-
-def column(rows: Rows, name: str) -> np.ndarray:
-    return np.array([math.nan if row[name] == MISSING else float(row[name]) for row in rows])
-
-
-def levels(rows: Rows, name: str) -> list[str]:
-    return list(dict.fromkeys(row[name] for row in rows))
-
-
-def where(rows: Rows, **wanted: str) -> Rows:
-    return [row for row in rows if wanted.items() <= row.items()]
 
 
 @contextmanager

@@ -4,7 +4,8 @@ from pathlib import Path
 
 import numpy as np
 
-from aemvc.report.paper.style import GREY, colour, column, display_name, figure, levels, where
+from aemvc.report.rows import column, levels, where
+from aemvc.report.style import GREY, colour, display_name, figure
 from aemvc.tables import read_tsv
 
 
