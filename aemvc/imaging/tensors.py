@@ -74,8 +74,8 @@ def sample(image: Volume, points_mm: np.ndarray, *, order: int = 1) -> np.ndarra
 def resample(image: Volume, grid: Volume, *, order: int = 1) -> Volume:
     """`image` on another grid of the same space, by order 0 or 1; zero outside."""
     matrix = _world_to_unit(image) @ torch.tensor(grid.affine).float()
-    x, y, z = (torch.arange(n)[:, None] * matrix[:, axis] for axis, n in enumerate(grid.shape))
-    return grid.like(_grid_sample(image, (x[:, None] + y + matrix[:, 3])[:, :, None] + z, order))
+    points = Volume(grid.data, matrix.numpy()).grid_points()
+    return grid.like(_grid_sample(image, torch.from_numpy(points), order))
 
 
 def _offsets(rows: int, columns: int) -> Tensor:

@@ -10,6 +10,7 @@ from snakemake.settings.enums import Quietness
 from snakemake_interface_logger_plugins.common import LogEvent
 
 DEFAULT_JOBS_AND_SECONDS = (100, 1)
+CHATTER = ("Select jobs to execute", "Touching output file", "Removing temporary output")
 
 
 def speed_up_planning(workflow: Any) -> None:
@@ -41,7 +42,7 @@ def hide_chatter(workflow: Any, *, while_alive: Thread) -> None:
         event = getattr(record, "event", None)
         if event in (LogEvent.JOB_FINISHED, LogEvent.PROGRESS):
             return not while_alive.is_alive()
-        return event != LogEvent.JOB_STARTED and record.msg != "Select jobs to execute..."
+        return event != LogEvent.JOB_STARTED and not str(record.msg).startswith(CHATTER)
 
     for handler in logger.handlers:
         if handler.name == "DefaultStreamHandler" and not workflow.output_settings.verbose:

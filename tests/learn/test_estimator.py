@@ -6,6 +6,7 @@ from sklearn.model_selection import cross_val_score
 from sklearn.utils.estimator_checks import check_estimator
 
 from aemvc import AEMVC
+from aemvc.learn.embedding import AEMVCKernels
 from tests.learn.cohorts import cohort
 
 PEOPLE = cohort({"AD": 40, "CN": 40})
@@ -81,3 +82,9 @@ def test_misuse_is_explained(fitted):
         fitted.transform(np.full((1, 16), np.nan))
     with pytest.raises(ValueError, match="first view has 7 columns, not 8"):
         fitted.transform([X[:, :7], X[:, 7:]])
+
+
+def test_its_defaults_are_those_of_the_method_that_is_evaluated():
+    evaluated = AEMVCKernels().get_params()
+    del evaluated["seed"]
+    assert evaluated.items() <= AEMVC().get_params().items()
