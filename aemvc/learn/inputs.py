@@ -1,5 +1,6 @@
 """Reading the feature and label tables that users bring."""
 
+import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
@@ -87,13 +88,17 @@ def read_labels(path: Path, column_name: str | None = None) -> tuple[str, dict[s
     cells = {subject: row.cells[column] for subject, row in rows.items()}
     if table.columns[column] in cells.values():
         raise InputError(f"{path} starts with a person. Add a header row that names the columns.")
-    # Spellings that differ only in case are one class, named by the commonest of them.
-    spellings = {text.casefold(): text for text, _ in Counter(cells.values()).most_common()[::-1]}
+    # Each class is named by the commonest of its spellings.
+    spellings = {_class_key(text): text for text, _ in Counter(cells.values()).most_common()[::-1]}
     spellings |= STANDARD_SPELLINGS
     return table.columns[column], {
-        subject: "" if _is_no_label(text) else spellings[text.casefold()]
+        subject: "" if _is_no_label(text) else spellings[_class_key(text)]
         for subject, text in cells.items()
     }
+
+
+def _class_key(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).casefold().removesuffix(".")
 
 
 def _is_no_label(text: str) -> bool:

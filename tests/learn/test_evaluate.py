@@ -177,6 +177,12 @@ def test_adnis_codes_for_missing_are_no_age_and_no_field_strength(tmp_path):
     assert known["field_strength"].tolist() == ["1.5", "3", "", "3"]
 
 
+def test_spellings_of_a_class_that_look_alike_are_one(tmp_path):
+    labels = "id,dx\n1,Léger\n2,Le\N{COMBINING ACUTE ACCENT}ger\n3,ad.\n4,AD\n"
+    people = load_dataset(*write(tmp_path, cohort=labels).values())
+    assert people.labels.tolist() == ["Léger", "Léger", "AD", "AD"]
+
+
 def test_an_input_is_never_overwritten(tmp_path, capsys):
     paths = write(tmp_path)
     paths["cohort"] = paths["cohort"].rename(tmp_path / "covariates.tsv")
