@@ -13,6 +13,7 @@ def test_finished_jobs_leave_no_threads_and_no_lines_on_the_console(tmp_path, mo
     monkeypatch.chdir(tmp_path)
     cohort_without_scans(*map(str, range(16)))
     targets = [f"results/subjects/{number}/t1/status.json" for number in range(16)]
+    targets.append("results/subjects/0/summary/status.json")
     threads = []
     with Path("console").open("w") as console:
         command = [*AEMVC_RUN, *targets, "--cores", "2"]

@@ -24,7 +24,9 @@ onstart:
         or_stop(check_cluster)
     or_stop(RUN.start)
     scheduling.drop_default_rate_limit(workflow)
-    watcher = progress.watch(list(map(RUN.folder, UNFINISHED)), len(RUN.people), say)
+    imaging = any(job.name == "summarise_subject" for job in workflow.dag.needrun_jobs())
+    pending = [RUN.folder(subject) for subject in UNFINISHED if imaging]
+    watcher = progress.watch(pending, len(RUN.people), say)
     scheduling.hide_chatter(workflow, while_alive=watcher)
 
 
