@@ -15,7 +15,7 @@ SHARE_STEP = 1 / 255
 def step_for(head: Volume) -> float:
     """A step far below a scan's noise, that leaves its file a third of the size."""
     some = head.data[::4, ::4, ::4]
-    return max(float(np.percentile(some[some > some.mean()], 90)) / 500, head.data.max() / 65_000)
+    return max(float(np.percentile(some[some >= some.mean()], 90)) / 500, head.data.max() / 65_000)
 
 
 def rounded(pet: Volume) -> Volume:

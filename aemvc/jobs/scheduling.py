@@ -14,7 +14,7 @@ CHATTER = ("Select jobs to execute", "Touching output file", "Removing temporary
 
 
 def speed_up_planning(workflow: Any) -> None:
-    """Spare two labours that would otherwise take over half of a large dry run."""
+    """Skip work that would take over half of a large dry run."""
     # The job graph is millions of objects and no garbage.
     gc.set_threshold(1_000_000)
     settings = workflow.output_settings
