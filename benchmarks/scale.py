@@ -64,7 +64,7 @@ def measure(results, count):
             return f"{cost.cpu_s:.0f} s, {cost.peak_mb:,} MB"
 
         write_sheet(folder, count)
-        costs = {"`cohort`": run("cohort"), "Listing every job (`--dry-run`)": run("--dry-run")}
+        costs = {"`cohort`": run("cohort"), "Counting every job (`--dry-run`)": run("--dry-run")}
         copytree(results / "atlas", folder / "results" / "atlas")
         write_subjects(folder, copytree(results / "subjects" / "simulated-01", folder / "model"))
         costs["Feature tables"] = run("features")
