@@ -16,9 +16,10 @@ from aemvc.cohort.resolution import CHOICES, LEVELS
 from aemvc.commands.run import snakemake_command
 from aemvc.errors import InputError, ScanRejected
 from aemvc.learn import newcomers
-from aemvc.learn.covariates import COVARIATES, level, read_covariates
+from aemvc.learn.covariates import level, read_covariates
 from aemvc.learn.dataset import Dataset
 from aemvc.learn.model import Model, load_model, read_provenance
+from aemvc.learn.protocol import COVARIATES
 from aemvc.learn.summaries import Row, flag
 from aemvc.tables import read_tsv, write_tsv
 

@@ -7,6 +7,7 @@ import sys
 from collections.abc import Mapping
 from functools import cached_property
 from importlib.metadata import version
+from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +17,7 @@ from aemvc.cohort.sheet import read_planned
 from aemvc.demo import people as demo
 from aemvc.jobs.requests import atlas_request, digest, provenance, subject_requests
 from aemvc.jobs.status import Record, write_json
-from aemvc.learn.protocol import Protocol
+from aemvc.learn.protocol import COVARIATES, Protocol
 
 RESULTS_FORMAT = 1
 TABLES_REVISION = 1
@@ -71,6 +72,12 @@ class Run:
         public = self.out / "cohort.tsv"
         in_place = source.exists() and public.exists() and source.samefile(public)
         return {"plan": digest([self.plan.people, self.plan.skipped]), "edited_in_place": in_place}
+
+    @property
+    def labels_digest(self) -> str:
+        """All that the learning reads from the cohort's sheet."""
+        columns = attrgetter("subject", "diagnosis", *COVARIATES)
+        return digest(list(map(columns, self.plan.people)))
 
     @cached_property
     def tables_request(self) -> Record:

@@ -10,10 +10,9 @@ from sklearn.base import BaseEstimator
 from aemvc import values as cells
 from aemvc.errors import InputError
 from aemvc.learn.inputs import read_by_subject
+from aemvc.learn.protocol import COVARIATES
 from aemvc.tables import Row, Table
 from aemvc.wording import some
-
-COVARIATES = ("age", "sex", "site", "field_strength")
 
 Covariates = dict[str, np.ndarray]
 

@@ -6,6 +6,7 @@ from typing import Any, Self
 from aemvc.errors import InputError
 
 TASKS = ("AD/MCI/CN", "AD/CN", "MCI/CN", "AD/MCI")
+COVARIATES = ("age", "sex", "site", "field_strength")
 RIVALS = ("feacon", "cca", "kcca", "dcca", "dccae", "mdcr", "mciv", "k-com", "imvwl")
 YARDSTICKS = ("majority", "availability", "mri-only", "impute-logistic")
 VARIANTS = ("pet-only", "aemvc-no-hsic", "aemvc-no-graph", "aemvc-no-hsic-no-graph")

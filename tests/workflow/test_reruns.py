@@ -23,8 +23,8 @@ def edit(study, subject, **cells):
 
 
 def test_moved_results_are_not_recomputed(moved):
-    # cohort.tsv has the scans' new paths, which nothing else depends on.
-    assert moved.pending("features") == {"cohort": 1}
+    # cohort.tsv has the scans' new paths, which only the pages show.
+    assert moved.pending(repeats=1) == {"cohort": 1, "report_pages": 1}
 
 
 def test_no_subject_is_redone_after_a_copy_that_loses_times_or_the_atlas(moved):
@@ -68,7 +68,7 @@ def test_a_learning_setting_or_a_label_reruns_only_the_learning(moved):
         "select_features"
     }
     edit(moved, "stripped", diagnosis="CN")
-    assert moved.pending(repeats=1).keys() == LEARNING | {"cohort"}
+    assert moved.pending(repeats=1).keys() == LEARNING | {"cohort", "record_settings"}
 
 
 @pytest.mark.parametrize("target", ["results/report/index.html", "results/diagnosis/metrics.tsv"])

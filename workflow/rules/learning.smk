@@ -10,8 +10,9 @@ SCORING_KEYS = (*VALIDATION_KEYS, "methods", "missing_rate")
 COHORT_TABLES = {
     "mri": rules.feature_tables.output.mri,
     "pet": rules.feature_tables.output.pet,
-    "cohort": RUN.sheet,
-    "current": [rules.cohort.output.status, rules.feature_tables.output.status],
+    # Only the labels and covariates count, and not where the scans now lie.
+    "cohort": ancient(RUN.sheet),
+    "current": [recorded("labels", people=RUN.labels_digest), rules.feature_tables.output.status],
 }
 DIAGNOSIS_DIR = OUT / "diagnosis"
 DIAGNOSIS_PARTS = OUT / "work" / "diagnosis"
