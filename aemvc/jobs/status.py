@@ -18,6 +18,7 @@ from typing import Any
 
 from aemvc import __version__
 from aemvc.errors import ScanRejected
+from aemvc.writing import whole_file
 
 STATUS = "status.json"
 Record = dict[str, Any]
@@ -39,9 +40,8 @@ def read_json(path: Path) -> Any:
 
 
 def write_json(path: Path, value: object) -> None:
-    partial = path.with_suffix(".partial")
-    partial.write_text(json.dumps(value, indent=1) + "\n", encoding="utf-8")
-    partial.replace(path)
+    with whole_file(path) as file:
+        file.write(f"{json.dumps(value, indent=1)}\n".encode())
 
 
 def checksum(path: Path) -> str:

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from aemvc.errors import InputError
+from aemvc.writing import whole_file
 
 # Raise it whenever a stored class gains, loses or changes the meaning of an attribute.
 FORMAT_VERSION = 1
@@ -28,12 +29,10 @@ def save(path: Path, content: object) -> None:
         return {"object": type(value).__name__, "attributes": vars(value)}
 
     tree = json.dumps(content, default=encode).encode()
-    partial = path.with_suffix(".partial")
-    with partial.open("wb") as file:
+    with whole_file(path) as file:
         np.savez_compressed(
             file, format_version=FORMAT_VERSION, tree=np.frombuffer(tree, np.uint8), **arrays
         )
-    partial.replace(path)
 
 
 def load(path: Path, classes: Collection[type]) -> Any:

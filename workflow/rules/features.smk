@@ -6,7 +6,7 @@ def summaries_to_make(wildcards):
     """Finished subjects stay out of the job graph, where a younger file could restart them."""
     forced = workflow.dag_settings.forceall or workflow.dag_settings.forcerun
     subjects = RUN.people if forced and workflow.is_main_process else UNFINISHED
-    return [f"{OUT}/subjects/{subject}/summary/{STATUS}" for subject in subjects]
+    return [RUN.folder(subject) / "summary" / STATUS for subject in subjects]
 
 
 rule summarise_subject:
