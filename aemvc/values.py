@@ -1,34 +1,18 @@
 """The spellings of diagnosis, sex, age, field strength and phase that tables use."""
 
 import re
-from typing import Literal, NamedTuple
+from typing import Literal
 
+from aemvc.classes import Label, parse_label
 from aemvc.tables import Row, Table, column_key
 
 ADNI_MISSING = ("-1", "-4", "-1.0", "-4.0")
-MCI_SUBTYPES = ("EMCI", "LMCI")
 PHASES = ("ADNI1", "ADNIGO", "ADNI2", "ADNI3", "ADNI4")
 
-_CLASS_OF = {
-    **dict.fromkeys(("CN", "NC", "NL", "HC", "NORMAL", "CONTROL", "SMC"), "CN"),
-    **dict.fromkeys(("MCI", *MCI_SUBTYPES), "MCI"),
-    **dict.fromkeys(("AD", "DEMENTIA"), "AD"),
-}
 _YES = ("yes", "y", "true", "t", "1", "1.0", "x", "all", "ja", "wahr", "oui", "vrai", "si", "sí")
 _NO = ("no", "n", "false", "f", "0", "0.0", "nein", "falsch", "non", "faux")
 
 Exclusion = Literal["all", "pet"]
-
-
-class Label(NamedTuple):
-    """A class, and the finer group it was given as, such as LMCI or SMC."""
-
-    diagnosis: str
-    group: str
-
-    @property
-    def mci_subtype(self) -> str | None:
-        return self.group if self.group in MCI_SUBTYPES else None
 
 
 def text(table: Table, row: Row, column: int | None) -> str | None:
@@ -46,12 +30,6 @@ def whole_number(table: Table, row: Row, column: int | None) -> float | None:
     if re.fullmatch(r"[1-9]\d{0,2}(\D\d{3})+", cell := text(table, row, column) or ""):
         return float(re.sub(r"\D", "", cell))
     return number(table, row, column)
-
-
-def parse_label(cell: str) -> Label | None:
-    """`MCI to Dementia` is the diagnosis it changed to."""
-    group = re.split(r"\s+TO\s+", cell.upper())[-1]
-    return Label(_CLASS_OF[group], group) if group in _CLASS_OF else None
 
 
 def label(table: Table, row: Row, column: int | None) -> Label | None:

@@ -10,6 +10,7 @@ import time
 from pathlib import Path
 
 from aemvc.cohort import plan_cohort
+from aemvc.jobs.stamps import stamp
 from tests.cohort.adni_tree import BASELINE, FDG_8MM, MONTH_6, SCALED, AdniTree
 
 
@@ -41,7 +42,7 @@ def main() -> None:
         start = time.process_time()
         plan = plan_cohort(Path(folder))
         planned = time.process_time()
-        stamps = [scan.stamp() for p in plan.people for scan in (p.t1, p.pet) if scan]
+        stamps = [stamp(scan) for p in plan.people for scan in (p.t1, p.pet) if scan]
         stamped = time.process_time()
         print(plan.summary())
     print(f"Planned {len(plan.people):,} people in {planned - start:.1f} CPU s.")

@@ -18,9 +18,10 @@ from aemvc.cohort.bids_tables import (
 )
 from aemvc.cohort.choosing import Candidate, choose
 from aemvc.cohort.files import ScanSource, Skipped, format_of, sidecars, walk
-from aemvc.cohort.people import Person, folder_key, id_problem
+from aemvc.cohort.people import Person, id_problem
 from aemvc.cohort.selection import Selection
 from aemvc.errors import InputError
+from aemvc.ids import folder_key
 from aemvc.tracers import names_fdg, names_other_tracer
 from aemvc.wording import some
 

@@ -1,6 +1,5 @@
 """Which files make up a scan, and walking a folder to find them."""
 
-import hashlib
 import os
 import re
 from collections import defaultdict
@@ -22,7 +21,6 @@ FORMATS = {
 IMAGE_ID = re.compile(r"_(I\d+)(?=$|[._ (])")
 _FORMAT_OF_SUFFIX = {suffix: name for name, suffixes in FORMATS.items() for suffix in suffixes}
 _SUFFIX = re.compile(r"(\.i\.hdr|\.\w+(\.gz)?)$")
-EXCERPT_BYTES = 4096
 _SYSTEM_FILES = ("__MACOSX", "Thumbs.db", "desktop.ini")
 
 
@@ -50,18 +48,6 @@ class ScanSource:
             unnamed = by_id.get(None, []) if is_own_folder else []
             names = one_format(by_id.get(self.image_id, unnamed))
         return [self.path / name for name in names] or [self.path]
-
-    def stamp(self) -> str:
-        """Text that changes when any of the files does; `missing` if there is no file."""
-        if (files := self.files()) == [self.path] and os.path.isdir(self.path):  # noqa: PTH112
-            return "missing"
-        stamps = [_stamp(file) for file in files]
-        if stamps[0] == "missing":
-            return "missing"
-        # Scans out of one zip can share their size and time, so some content counts too.
-        content = b"".join(map(_excerpt, files[:2]))
-        digest = hashlib.sha256(" ".join(stamps).encode() + content)
-        return f"{len(stamps)}:{digest.hexdigest()[:16]}"
 
     def actual_image_id(self) -> str | None:
         """`image_id`, unless the names at `path` show that it holds another image."""
@@ -177,26 +163,6 @@ def _cached_listing(folder: Path, _mtime_ns: int) -> _Listing:
     with os.scandir(folder) as entries:
         names = sorted(e.name for e in entries if _is_visible(e.name) and not e.is_dir())
     return _Listing(names, [name for name in names if name.endswith(".json")], by_image_id(names))
-
-
-def _stamp(file: Path) -> str:
-    try:
-        status = file.stat()
-    except OSError:
-        return "missing"
-    return f"{status.st_size}:{status.st_mtime_ns}" + (
-        "" if os.access(file, os.R_OK) else ":locked"
-    )
-
-
-def _excerpt(file: Path) -> bytes:
-    """The start and the middle of a file."""
-    if not os.path.isfile(file) or not os.access(file, os.R_OK):  # noqa: PTH113
-        return b""
-    with file.open("rb") as stream:
-        start = stream.read(EXCERPT_BYTES)
-        stream.seek(stream.seek(0, os.SEEK_END) // 2)
-        return start + stream.read(EXCERPT_BYTES)
 
 
 def _pair_partner(path: Path) -> list[Path]:

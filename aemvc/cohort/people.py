@@ -64,8 +64,3 @@ def id_problem(subject: str) -> str | None:
     if len(subject.encode()) > MAX_ID_BYTES:
         return f"is longer than {MAX_ID_BYTES} bytes"
     return None
-
-
-def folder_key(subject: str) -> str:
-    """Equal for ids that share one folder on macOS and Windows drives."""
-    return unicodedata.normalize("NFC", subject).casefold()

@@ -6,8 +6,9 @@ from pathlib import Path
 
 from aemvc import values
 from aemvc.cohort.files import Skipped
-from aemvc.cohort.people import Person, folder_key
+from aemvc.cohort.people import Person
 from aemvc.errors import InputError
+from aemvc.ids import loosely
 from aemvc.tables import SUBJECT_COLUMNS, read_table
 from aemvc.values import Exclusion
 from aemvc.wording import some
@@ -51,13 +52,13 @@ def keep_wanted(people: list[Person], selection: Selection, skipped: list[Skippe
 
 
 def exclude_sites(people: list[Person], sites: Iterable[object], notes: list[str]) -> list[Person]:
-    unwanted = {_loosely(str(site)): str(site) for site in sites}
-    present = {_loosely(person.site) for person in people if person.site}
+    unwanted = {loosely(str(site)): str(site) for site in sites}
+    present = {loosely(person.site) for person in people if person.site}
     if absent := [site for key, site in unwanted.items() if key not in present]:
         notes.append(f"exclude_sites names {some(absent)}, where nobody in the cohort is from.")
     return [
         _excluded(person, "all", f"site {person.site} is in exclude_sites")
-        if person.site and _loosely(person.site) in unwanted
+        if person.site and loosely(person.site) in unwanted
         else person
         for person in people
     ]
@@ -65,12 +66,12 @@ def exclude_sites(people: list[Person], sites: Iterable[object], notes: list[str
 
 def exclude_listed(people: list[Person], path: Path, notes: list[str]) -> list[Person]:
     by_subject = {person.subject: person for person in people}
-    lookalikes = {_loosely(subject): subject for subject in by_subject}
+    lookalikes = {loosely(subject): subject for subject in by_subject}
     unknown = []
     for subject, what, reason in read_exclusions(path):
         if subject in by_subject:
             by_subject[subject] = _excluded(by_subject[subject], what, reason)
-        elif lookalike := lookalikes.get(_loosely(subject)):
+        elif lookalike := lookalikes.get(loosely(subject)):
             raise InputError(
                 f"{path} lists {subject}, but the cohort has {lookalike}. Spell it so."
             )
@@ -103,11 +104,6 @@ def _excluded(person: Person, what: Exclusion, reason: str) -> Person:
     if person.exclude in ("all", what):
         return person
     return replace(person, exclude=what, exclude_reason=reason)
-
-
-def _loosely(name: str) -> str:
-    """Equal for names that a spreadsheet or a hasty hand would confuse, such as 007 and 7."""
-    return folder_key(name).removeprefix("sub-").lstrip("0")
 
 
 def _mismatch(setting: str, value: object, wanted: Sequence[object]) -> str | None:

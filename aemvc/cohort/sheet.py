@@ -8,8 +8,9 @@ from typing import Any
 
 from aemvc import values
 from aemvc.cohort.files import ScanSource, absolute
-from aemvc.cohort.people import Person, folder_key, id_problem
+from aemvc.cohort.people import Person, id_problem
 from aemvc.errors import InputError
+from aemvc.ids import folder_key
 from aemvc.tables import SUBJECT_COLUMNS, Row, Table, read_table, write_tsv
 
 COLUMNS = [field.name for field in fields(Person)]

@@ -16,6 +16,7 @@ from aemvc.cohort import Plan, ScanSource, plan_cohort
 from aemvc.cohort.sheet import read_planned
 from aemvc.demo import people as demo
 from aemvc.jobs.requests import atlas_request, digest, provenance, subject_requests
+from aemvc.jobs.stamps import stamp
 from aemvc.jobs.status import Record, write_json
 from aemvc.learn.protocol import COVARIATES, Protocol
 
@@ -59,7 +60,7 @@ class Run:
     def requests(self, subject: str) -> dict[str, Record]:
         if subject not in self._requests:
             stamps = {
-                name: f"simulated:{demo.REQUEST['revision']}" if self.simulated else scan.stamp()
+                name: f"simulated:{demo.REQUEST['revision']}" if self.simulated else stamp(scan)
                 for name, scan in self.scans(subject).items()
             }
             person = self.people[subject]

@@ -1,7 +1,5 @@
-import os
 import subprocess
 import sys
-from dataclasses import replace
 
 import pytest
 from hypothesis import given, settings
@@ -169,22 +167,6 @@ def test_an_exclusion_that_lost_its_zeros_is_not_ignored(plan, tmp_path):
     (tmp_path / "out.txt").write_text("7\n")
     with pytest.raises(InputError, match="lists 7, but the cohort has 007"):
         plan(CLEAN, exclusions=tmp_path / "out.txt")
-
-
-def test_the_stamp_follows_every_file_of_a_scan(tmp_path):
-    source = ScanSource(tmp_path / "pet.hdr")
-    stamps = [source.stamp()]
-    for name in ("pet.hdr", "pet.img", "pet.json"):
-        (tmp_path / name).write_text("x")
-        stamps.append(source.stamp())
-    os.utime(tmp_path / "pet.img", ns=(0, 0))
-    stamps.append(source.stamp())
-    (tmp_path / "other.nii").touch()
-
-    assert stamps[0] == "missing"
-    assert len(set(stamps)) == 5
-    assert source.stamp() == stamps[-1]
-    assert replace(source, path=tmp_path, image_id="I1").stamp() == "missing"
 
 
 def test_planning_imports_nothing_heavy(tree):
