@@ -37,8 +37,8 @@ registration: fast
 pet_alignment: affine
 # The SUVR reference: pons, cerebellum, brain or none.
 pet_reference: pons
-# auto runs the torch stages on a GPU where there is one; or cpu, cuda.
-device: auto
+# cpu, or cuda to run the torch stages on a GPU, which is untested.
+device: cpu
 # Your own atlas, all three or none: a brain-only T1, its labels, and a table of roi, name, hemisphere.
 atlas_template: null
 atlas_labels: null

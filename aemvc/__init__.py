@@ -6,7 +6,7 @@ if TYPE_CHECKING:
     from aemvc.learn.estimator import AEMVC
 
 __all__ = ["AEMVC"]
-__version__ = "0.2.0"
+__version__ = "0.3.0.dev0"
 
 
 def __getattr__(name: str) -> type:

@@ -6,6 +6,7 @@ import logging
 import os
 import sys
 import tempfile
+from concurrent.futures import BrokenExecutor
 from importlib import import_module
 from pathlib import Path
 
@@ -49,6 +50,12 @@ def main(argv: list[str] | None = None) -> int:
         return command.main(parser.parse_args(argv))
     except (InputError, ScanRejected, OSError) as error:
         print(f"aemvc {name}: {error}", file=sys.stderr)
+        return 1
+    except (MemoryError, BrokenExecutor):
+        advice = "Ask for more memory, or use fewer --cores."
+        print(
+            f"aemvc {name}: it ran out of memory, or a worker was killed. {advice}", file=sys.stderr
+        )
         return 1
 
 

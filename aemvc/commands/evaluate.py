@@ -1,6 +1,8 @@
 """`aemvc evaluate`: the learning stage alone, on any two tables."""
 
 import argparse
+import os
+import resource
 from collections.abc import Callable, Sequence
 from itertools import chain
 from pathlib import Path
@@ -12,8 +14,8 @@ from aemvc.errors import InputError
 from aemvc.learn import store
 from aemvc.learn.dataset import Dataset, check_covariates, load_dataset, task_names
 from aemvc.learn.diagnosis import (
-    TABLES,
     describe,
+    holds_summary,
     supported_tasks,
     write_diagnosis,
     write_selection,
@@ -21,9 +23,18 @@ from aemvc.learn.diagnosis import (
 from aemvc.learn.experiments import run_paper_part
 from aemvc.learn.model import Model, read_provenance
 from aemvc.learn.paper_tables import write_paper_tables
-from aemvc.learn.parts import Part, diagnosis_parts, paper_parts
+from aemvc.learn.parts import (
+    DIAGNOSIS_FILES,
+    PAPER_FIGURES,
+    PAPER_TABLES,
+    Part,
+    diagnosis_parts,
+    paper_parts,
+    peak_mb,
+)
 from aemvc.learn.protocol import CHOICES, METHODS, Protocol
 from aemvc.learn.results import Results, merge, run_part
+from aemvc.ledger import Ledger
 from aemvc.report.brain_maps import Atlas
 from aemvc.report.paper.figures import draw_paper
 from aemvc.report.reliability import draw_reliability
@@ -94,8 +105,8 @@ def main(args: argparse.Namespace) -> int:
         notes = describe(people, protocol, simulated=False)["notes"]
         raise InputError(f"{args.labels} supports no task. {' '.join(notes)}")
     atlas = _load_atlas(args.atlas, people) if args.atlas else None
-    _refuse_to_overwrite_inputs(args)
-    args.out.mkdir(parents=True, exist_ok=True)
+    _check_memory(max(len(task.y) for task in tasks), args.cores)
+    ledger, written = _claim_files(args)
 
     parts = diagnosis_parts(task_names(people), protocol)
     results = _run(run_part, people, protocol, parts, args.cores)
@@ -113,7 +124,26 @@ def main(args: argparse.Namespace) -> int:
         write_paper_tables(folder, people, protocol, results, simulated=model.simulated)
         draw_paper(folder, atlas)
         print(f"The paper's tables and figures are in {folder}.")
+    ledger.seal(written)
     return 0
+
+
+def _check_memory(people: int, cores: int) -> None:
+    """Say so now, and not after an hour of folds."""
+    need_gb = peak_mb(people) / 1000
+    machine = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
+    cap = resource.getrlimit(resource.RLIMIT_AS)[0]
+    allowed_gb = (machine if cap == resource.RLIM_INFINITY else min(cap, machine)) / 1e9
+    if need_gb > allowed_gb:
+        raise InputError(
+            f"{people:,} people need about {need_gb:.1f} GB of memory, and {allowed_gb:.1f} GB are "
+            "allowed here. Ask for more memory, or evaluate fewer people."
+        )
+    if people > 1000 and cores > (most := int(machine / 1e9 / need_gb)):
+        raise InputError(
+            f"{people:,} people need about {need_gb:.1f} GB of memory for each core. "
+            f"Use --cores {most} or fewer on this machine."
+        )
 
 
 def _load_atlas(folder: Path, people: Dataset) -> Atlas:
@@ -136,14 +166,19 @@ def _run(
     return merge(chain.from_iterable(found))
 
 
-def _refuse_to_overwrite_inputs(args: argparse.Namespace) -> None:
-    outputs = [
-        args.out / f"{name}.tsv"
-        for name in (*TABLES, "selection", "predictions", "predictions_by_repeat")
-    ]
+def _claim_files(args: argparse.Namespace) -> tuple[Ledger, list[Path]]:
+    """The files to write, none of which is an input or somebody else's."""
+    names: dict[Path, Sequence[str]] = {args.out: DIAGNOSIS_FILES}
+    if args.paper:
+        names[args.out / "paper"] = (*PAPER_TABLES, *PAPER_FIGURES)
+    paths = [folder / name for folder in names for name in names[folder]]
     for given in filter(None, (args.mri, args.pet, args.labels, args.covariates)):
-        if any(output.exists() and output.samefile(given) for output in outputs):
+        if any(path.exists() and path.samefile(given) for path in paths):
             raise InputError(f"The results would overwrite {given}. Choose another --out.")
+    ledger = Ledger(args.out)
+    ledger.adopt(path for path in paths if holds_summary(path.parent))
+    ledger.claim(paths)
+    return ledger, paths
 
 
 def _print_metrics(path: Path) -> None:

@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import NamedTuple
 
+from aemvc.ledger import not_ours
 from aemvc.tables import write_tsv
 
 # Raise the revision when the simulated scans change.
@@ -41,6 +42,9 @@ def write_sheet(folder: Path) -> Path:
         }
         for subject, person in PEOPLE.items()
     ]
+    sheet = folder / "sheet.tsv"
+    if sheet.exists() and b"\nsimulated-01\t" not in sheet.read_bytes():
+        raise not_ours(sheet)
     folder.mkdir(parents=True, exist_ok=True)
-    write_tsv(folder / "sheet.tsv", list(rows[0]), rows)
-    return folder / "sheet.tsv"
+    write_tsv(sheet, list(rows[0]), rows)
+    return sheet

@@ -12,7 +12,7 @@ from aemvc.jobs.images import BRAIN_STEP, load, save, step_for
 from aemvc.jobs.status import Findings, Record, stage
 
 
-@stage(needs=("t1",), publishes=("t1_to_acpc.txt",))
+@stage(needs=("t1",))
 def run(t1: Path, atlas: Path, device: str, request: Record, out: Path) -> Findings:
     template = load(atlas / "template.nii.gz")
     commissures_mm = np.loadtxt(atlas / "commissures_mm.txt")

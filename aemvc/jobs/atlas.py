@@ -18,8 +18,10 @@ from aemvc.imaging.intake.formats import read_frames
 from aemvc.imaging.intake.stored import Request
 from aemvc.imaging.volume import Volume
 from aemvc.jobs.atlas_folder import save_atlas
-from aemvc.jobs.status import Findings, Record, checksum, stage
+from aemvc.jobs.stage_files import stage_files
+from aemvc.jobs.status import Findings, Record, stage
 from aemvc.tables import read_table, write_tsv
+from aemvc.writing import checksum
 
 HEMISPHERES = ("left", "right", "both")
 MAX_ROI = 65_535
@@ -51,7 +53,7 @@ def run(user: Record, request: Record, out: Path) -> Findings:
             )
     save_atlas(out, atlas)
     write_tsv(out / "rois.tsv", list(regions[0]), regions)
-    return Findings({path.name: checksum(path) for path in sorted(out.iterdir())})
+    return Findings({name: checksum(path) for name, path in sorted(stage_files(out).items())})
 
 
 def open_source(file: str, sha256: str) -> nib.Nifti1Image:

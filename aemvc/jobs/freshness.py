@@ -10,30 +10,46 @@ import atexit
 import time
 from collections.abc import Iterable, Mapping
 from pathlib import Path
+from typing import NamedTuple
 
 from aemvc.demo import people as demo
 from aemvc.errors import InputError
 from aemvc.jobs.requests import STAGES
 from aemvc.jobs.run import Run
-from aemvc.jobs.status import STATUS, Record, checksum, read_json
+from aemvc.jobs.stamps import MISSING
+from aemvc.jobs.status import SET_ASIDE, STATUS, Record, last_record
 from aemvc.wording import some
+from aemvc.writing import checksum
 
-SET_ASIDE = "status.outdated.json"
+
+class Outdated(NamedTuple):
+    """The subjects with a stage to run, and those of them that an older revision had finished."""
+
+    unfinished: list[str]
+    upgraded: list[str]
 
 
-def set_aside_outdated(run: Run, groups: Mapping[str, Record]) -> list[str]:
-    """Return the subjects with a stage to run. `groups` are more requests, by folder in work/."""
+def set_aside_outdated(run: Run, groups: Mapping[str, Record]) -> Outdated:
+    """`groups` are more requests, by folder in work/."""
     current = _cohort_stages(run, groups)
-    unfinished, vanished = [], []
+    unfinished, upgraded, vanished = [], [], []
+    atlas = last_record(run.out / "atlas")
     for subject in run.people:
         folder, wanted = run.folder(subject), run.requests(subject)
-        records = {name: _last_record(folder / name) for name in wanted}
+        records = {name: last_record(folder / name) for name in wanted}
         outdated = _outdated_stages(folder, records, wanted)
         current |= {folder / name: name not in outdated for name in wanted}
         if outdated:
             unfinished.append(subject)
+            requests = [(atlas, run.atlas), *((records[name], wanted[name]) for name in wanted)]
+            if any(records.values()) and any(
+                record and record["request"]["revision"] != request["revision"]
+                for record, request in requests
+            ):
+                upgraded.append(subject)
         for name, scan in run.scans(subject).items():
-            if wanted[name]["stamp"] == "missing" and (records[name] or {}).get("inputs"):
+            was_read = (record := records[name]) and not record["failure"]
+            if wanted[name]["stamp"] == MISSING and was_read:
                 vanished.append(scan.path)
     if vanished:
         raise InputError(
@@ -47,7 +63,7 @@ def set_aside_outdated(run: Run, groups: Mapping[str, Record]) -> list[str]:
     _set_aside([folder for folder, fresh in current.items() if not fresh])
     # New content too: Snakemake passes over a younger input whose checksum it knows.
     run.started.write_text(f"{time.time_ns()}\n")
-    return unfinished
+    return Outdated(unfinished, upgraded)
 
 
 def _cohort_stages(run: Run, groups: Mapping[str, Record]) -> dict[Path, bool]:
@@ -58,9 +74,9 @@ def _cohort_stages(run: Run, groups: Mapping[str, Record]) -> dict[Path, bool]:
     requests[run.work / "tables"] = run.tables_request
     requests[run.work / "cohort"] = run.cohort_request
     if run.simulated:
-        requests |= {run.out / "demo" / name: demo.REQUEST for name in ("source", *demo.PEOPLE)}
+        requests |= {run.demo / name: demo.REQUEST for name in ("source", *demo.PEOPLE)}
     current = {
-        folder: _is_current(folder, _last_record(folder), request)
+        folder: _is_current(folder, last_record(folder), request)
         for folder, request in requests.items()
     }
     if current[atlas]:
@@ -70,22 +86,12 @@ def _cohort_stages(run: Run, groups: Mapping[str, Record]) -> dict[Path, bool]:
 
 
 def _check_atlas(folder: Path) -> None:
-    for name, built in (_last_record(folder) or {})["measures"].items():
+    for name, built in (last_record(folder) or {})["measures"].items():
         if checksum(folder / name) != built:
             raise InputError(
-                f"{folder / name} is not as it was built. Delete {folder} to build it again; "
+                f"{folder / name} is not as it was built. Remove it to build it again; "
                 "for an atlas of your own, see the setting atlas_labels."
             )
-
-
-def _last_record(folder: Path) -> Record | None:
-    """The stage's record, also if a killed run left it set aside."""
-    for name in (STATUS, SET_ASIDE):
-        try:
-            return read_json(folder / name)
-        except (FileNotFoundError, ValueError):
-            continue
-    return None
 
 
 def _is_current(

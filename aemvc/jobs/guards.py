@@ -5,35 +5,22 @@ import os
 from pathlib import Path
 
 from aemvc.errors import InputError
-from aemvc.jobs.run import RESULTS_FORMAT, Run
-from aemvc.jobs.status import read_json
+from aemvc.jobs.footprint import Footprint
+from aemvc.jobs.run import Run
 from aemvc.wording import some
 
 
-def claim_results(run: Run) -> None:
+def claim_results(run: Run, footprint: Footprint) -> None:
     """Lock the results folder, unless this run would spoil it or could not finish."""
-    _check_last_run(run)
     _check_cohort_edits(run)
     _check_covariates(run)
-    _take_lock(run.out, run.work / "lock")
-
-
-def _check_last_run(run: Run) -> None:
-    if not (run.out / "run.json").exists():
-        return
-    last = read_json(run.out / "run.json")
-    if last["format"] > RESULTS_FORMAT:
-        raise InputError(f"{run.out} was written by a newer aemvc. Upgrade to use it.")
-    if run.simulated and (source := last["settings"]["input"]) != "demo":
-        raise InputError(
-            f"{run.out} holds the results of {source}, which the demo would replace. "
-            "Set input as before, or set another output."
-        )
+    footprint.check()
+    _take_lock(run.out, run.lock)
 
 
 def _check_cohort_edits(run: Run) -> None:
-    public, ours = run.out / "cohort.tsv", run.work / "cohort_as_written.tsv"
-    if not public.exists() or run.cohort_request["edited_in_place"]:
+    public, ours = run.out / "cohort.tsv", run.sheet_as_written
+    if not public.is_file() or run.cohort_request["edited_in_place"]:
         return
     if not ours.exists() or ours.read_bytes() != public.read_bytes():
         raise InputError(

@@ -16,7 +16,7 @@ from aemvc.jobs.images import SHARE_STEP, load, save
 from aemvc.jobs.status import Findings, Record, read_json, stage
 
 
-@stage(needs=("bias",), publishes=("labels_native.nii.gz", "tissues_native.nii.gz"))
+@stage(needs=("bias",))
 def run(bias: Path, atlas: Path, device: str, request: Record, out: Path) -> Findings:
     brain, reference = load(bias / "brain.nii.gz"), load_atlas(atlas)
     template_to_acpc = np.loadtxt(out.parent / "acpc" / "template_to_acpc.txt")

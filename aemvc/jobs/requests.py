@@ -10,7 +10,8 @@ from aemvc.bundle import ROOT
 from aemvc.cohort import Person
 from aemvc.cohort.resolution import cohort_resolution
 from aemvc.errors import InputError
-from aemvc.jobs.status import Record, checksum
+from aemvc.jobs.status import Record
+from aemvc.writing import checksum
 
 USER_ATLAS = ("atlas_template", "atlas_labels", "atlas_regions")
 
@@ -22,20 +23,27 @@ class Stage(NamedTuple):
     settings: tuple[str, ...] = ()
     after: tuple[str, ...] = ()
     temporary: tuple[str, ...] = ()  # Files that Snakemake deletes once they have been used.
+    # Set it where a revision changes only which scans are accepted, so that saved models still
+    # take the features: the oldest revision that gives a sound scan the same numbers.
+    comparable_since: int | None = None
 
 
 ATLAS_REVISION = 1
+TABLES_REVISION = 2
+LEARNING_REVISION = 2
 # In the order in which they run. Each name is a folder under subjects/<subject>/.
 STAGES = {
-    "t1": Stage(1, ("t1_orientation",), temporary=("t1.nii.gz",)),
+    "t1": Stage(2, ("t1_orientation",), temporary=("t1.nii.gz",), comparable_since=1),
     "acpc": Stage(1, after=("t1", "atlas")),
     "bias": Stage(1, after=("acpc",)),
     "regions": Stage(1, ("registration",), ("bias",)),
-    "pet": Stage(1, ("pet_orientation",)),
+    "pet": Stage(2, ("pet_orientation",), comparable_since=1),
     "pet_aligned": Stage(1, ("pet_alignment", "pet_reference"), ("pet", "regions")),
     "summary": Stage(1, after=("regions", "pet_aligned")),
 }
 PET_STAGES = ("pet", "pet_aligned")
+REVISIONS = {name: stage.revision for name, stage in STAGES.items()}
+REVISIONS |= {"atlas": ATLAS_REVISION, "tables": TABLES_REVISION, "learning": LEARNING_REVISION}
 
 
 def digest(value: object) -> str:
@@ -85,5 +93,8 @@ def provenance(config: Mapping[str, Any], atlas: Record, people: Iterable[Person
         "settings": settings,
         "atlas": digest(atlas),
         "revisions": {name: stage.revision for name, stage in STAGES.items()},
+        "comparable_since": {
+            name: stage.comparable_since for name, stage in STAGES.items() if stage.comparable_since
+        },
         "simulated": config["input"] == "demo",
     }

@@ -1,14 +1,12 @@
 """The record that each stage leaves, and the wrapper that writes it.
 
-A stage owns one folder. Its `status.json` is written last and whole, so a stage without one never
+A stage has one folder. Its `status.json` is written last and whole, so a stage without one never
 finished. The record holds the request that it answered: settings, revisions and scan stamps.
 """
 
-import hashlib
 import json
 import logging
 import resource
-import shutil
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -18,9 +16,12 @@ from typing import Any
 
 from aemvc import __version__
 from aemvc.errors import ScanRejected
+from aemvc.jobs.stage_files import stage_files
+from aemvc.ledger import not_ours
 from aemvc.writing import whole_file
 
 STATUS = "status.json"
+SET_ASIDE = "status.outdated.json"
 Record = dict[str, Any]
 logger = logging.getLogger(__name__)
 
@@ -44,30 +45,33 @@ def write_json(path: Path, value: object) -> None:
         file.write(f"{json.dumps(value, indent=1)}\n".encode())
 
 
-def checksum(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
-
-
-def record_inputs(files: list[Path]) -> Record:
-    """A scan's path and SHA-256; for a scan of many files, the SHA-256 of theirs, joined."""
-    sums = [checksum(file) for file in files]
-    overall = sums[0] if len(sums) == 1 else hashlib.sha256("".join(sums).encode()).hexdigest()
-    return {"path": str(files[0]), "files": len(files), "sha256": overall}
-
-
 def read_status(folder: Path) -> Record:
     return read_json(folder / STATUS)
 
 
+def last_record(folder: Path) -> Record | None:
+    """The stage's record, also while it is set aside. Another program's file is refused."""
+    for path in (folder / STATUS, folder / SET_ASIDE):
+        try:
+            record = read_json(path)
+        except (FileNotFoundError, NotADirectoryError):
+            continue
+        except ValueError:
+            record = None
+        if not isinstance(record, dict) or not {"request", "files"} <= record.keys():
+            raise not_ours(path)
+        return record
+    return None
+
+
 def stage(
-    *, needs: tuple[str, ...] = (), publishes: tuple[str, ...] = ()
+    *, needs: tuple[str, ...] = (), inputs: Callable[[Record], Record] = lambda options: {}
 ) -> Callable[[Callable[..., Findings]], Callable[..., None]]:
     """Make a job of a function whose `out` is its folder and whose `request` says what to do.
 
     A rule passes status files, and the function receives their folders. If a stage named in
     `needs` failed, or the function rejects the scan, the failure is recorded and the job succeeds.
-    Any other error ends the job, to be retried. `publishes` are its files beside the folder.
+    Any other error ends the job, to be retried. `inputs` describes what the job reads.
     """
 
     def decorate(work: Callable[..., Findings]) -> Callable[..., None]:
@@ -75,12 +79,11 @@ def stage(
         def job(**options: Any) -> None:
             options = {key: _folder(value) for key, value in options.items()}
             out = options["out"]
-            public = [out.parent / name for name in publishes]
-            if out.exists():
-                shutil.rmtree(out)
-            out.mkdir(parents=True)
-            for path in public:
+            own = stage_files(out)
+            for path in (out / STATUS, out / SET_ASIDE, *own.values()):
                 path.unlink(missing_ok=True)
+            out.mkdir(parents=True, exist_ok=True)
+            read = inputs(options)
             earlier = (read_status(options[name])["failure"] for name in needs)
             failure, findings = next(filter(None, earlier), None), Findings()
             if failure is None:
@@ -90,8 +93,8 @@ def stage(
                     failure = {"stage": out.name, "reason": str(rejection)}
             for message in [*findings.notes, *findings.flags, *([failure] if failure else [])]:
                 logger.info("%s", message)
-            files = [path.name for path in sorted(out.iterdir())]
-            files += [f"../{path.name}" for path in public if path.exists()]
+            findings.inputs |= read
+            files = [name for name, path in own.items() if path.exists()]
             record = {"failure": failure, **vars(findings), "request": options["request"]}
             write_json(out / STATUS, record | {"files": files, "version": __version__} | _cost())
 

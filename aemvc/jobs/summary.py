@@ -15,7 +15,7 @@ COLUMNS = (
 )
 
 
-@stage(publishes=("features.tsv", "pet_to_t1.txt"))
+@stage()
 def run(atlas: Path, with_pet: bool, request: Record, out: Path) -> Findings:
     subject = out.parent
     if not read_status(subject / "regions")["failure"]:

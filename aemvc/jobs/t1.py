@@ -8,10 +8,11 @@ from aemvc.cohort.files import ScanSource
 from aemvc.imaging.intake import read_t1
 from aemvc.imaging.volume import Volume
 from aemvc.jobs.images import save, step_for
-from aemvc.jobs.status import Findings, Record, record_inputs, stage, write_json
+from aemvc.jobs.intake import files_read, voxels_read
+from aemvc.jobs.status import Findings, Record, stage, write_json
 
 
-@stage()
+@stage(inputs=files_read)
 def run(scan: Path, image_id: str, request: Record, out: Path) -> Findings:
     files = ScanSource(scan, image_id or None).files()
     t1 = read_t1(files, orientation=request["t1_orientation"])
@@ -19,4 +20,4 @@ def run(scan: Path, image_id: str, request: Record, out: Path) -> Findings:
     write_json(out / "grid.json", {"shape": native.shape, "affine": native.affine.tolist()})
     conformed = native.in_ras_order().shrunk(1)
     save(out / "t1.nii.gz", conformed, step=step_for(conformed))
-    return Findings(notes=t1.notes, inputs=record_inputs(files))
+    return Findings(notes=t1.notes, inputs=voxels_read(conformed))

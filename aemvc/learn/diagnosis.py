@@ -131,6 +131,15 @@ def write_summary(out: Path, summary: dict[str, Any]) -> None:
         log.info("%s", note)
 
 
+def holds_summary(folder: Path) -> bool:
+    """Whether an evaluation has written its tables into this folder."""
+    try:
+        summary = json.loads((folder / "summary.json").read_bytes())
+    except (OSError, ValueError):
+        return False
+    return isinstance(summary, dict) and {"simulated", "protocol", "notes"} <= summary.keys()
+
+
 def supported_tasks(people: Dataset, protocol: Protocol) -> list[Task]:
     tasks = [make_task(people, name) for name in task_names(people)]
     return [task for task in tasks if not obstacle(task, protocol)]

@@ -31,8 +31,10 @@ class Driver(NamedTuple):
 def check_provenance(trained: Provenance, found: Provenance, source: object) -> None:
     """Refuse features that were not made as the training features were."""
     differences = ["the atlas differs"] * (trained["atlas"] != found.get("atlas"))
-    for section, kind in (("settings", "setting"), ("revisions", "revision of")):
-        old, new = trained.get(section, {}), found.get(section, {})
+    for kind, old, new in (
+        ("setting", trained.get("settings", {}), found.get("settings", {})),
+        ("revision of", _comparable_revisions(trained), _comparable_revisions(found)),
+    ):
         differences += [
             f"the {kind} {key} is {new.get(key)}, and the model's is {old.get(key)}"
             for key in sorted(old.keys() | new.keys())
@@ -44,6 +46,10 @@ def check_provenance(trained: Provenance, found: Provenance, source: object) -> 
             f"The features of {source} do not suit this model: {'; '.join(differences)}. "
             "Make them again as the model's were made, or fit a new model."
         )
+
+
+def _comparable_revisions(provenance: Provenance) -> dict[str, int]:
+    return provenance.get("revisions", {}) | provenance.get("comparable_since", {})
 
 
 def read_newcomers(model: Model, mri: Path | None, pet: Path | None) -> Dataset:

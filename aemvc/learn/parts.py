@@ -1,4 +1,4 @@
-"""How an evaluation is cut into jobs. Nothing heavy is imported here: rule files read it."""
+"""An evaluation's jobs and files. Nothing heavy is imported here: rule files read it."""
 
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple, Self
@@ -14,6 +14,18 @@ PAPER_OUTPUTS = (
     *("fig5_missing_rate", "fig6_ablation", "fig7_one_view", "fig8_kernel_alignment"),
     *("fig9_representation_size", "fig10_convergence"),
 )
+PAPER_TABLES = (*(f"{name}.tsv" for name in PAPER_OUTPUTS), "summary.json")
+PAPER_FIGURES = tuple(
+    f"{name}.{suffix}"
+    for name in (*PAPER_OUTPUTS, "fig5_missing_rate_balanced")
+    for suffix in ("png", "pdf")
+)
+DIAGNOSIS_SUMMARIES = (
+    *("metrics.tsv", "subgroups.tsv", "covariates.tsv", "comparisons.tsv", "confusion.tsv"),
+    *("calibration.tsv", "clustering.tsv", "stability.tsv", "availability.tsv"),
+    *("predictions.tsv", "predictions_by_repeat.tsv", "summary.json", "reliability.png"),
+)
+DIAGNOSIS_FILES = ("selection.tsv", "model.npz", *DIAGNOSIS_SUMMARIES)
 
 
 class Part(NamedTuple):
@@ -47,6 +59,11 @@ def paper_parts(tasks: Sequence[str], protocol: Protocol) -> list[Part]:
     focus = [focus_task(tasks)]
     side = [part for kind in SIDE_EXPERIMENTS for part in _cut(kind, focus, protocol.repeats)]
     return _cut("missing_rate", tasks, protocol.repeats) + side
+
+
+def peak_mb(people: float) -> int:
+    """The least memory that one job needs. Kernel matrices grow with the square of the cohort."""
+    return int(500 + 60 * (people / 1000) ** 2)
 
 
 def focus_task(tasks: Sequence[str]) -> str:

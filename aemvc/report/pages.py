@@ -21,6 +21,7 @@ from aemvc.report.cohort import USABLE, Cohort, Subject, most_abnormal_first
 from aemvc.report.diagnosis import Diagnosis
 from aemvc.report.dictionary import data_dictionary
 from aemvc.report.figures import Figures
+from aemvc.report.files import ASSETS, COHORT_TABLES, DIAGNOSIS_TABLES, PICTURES
 from aemvc.report.methods import describe_methods
 from aemvc.report.quality import Quality, overall_state
 from aemvc.report.roc import mean_curves
@@ -29,8 +30,6 @@ from aemvc.tables import MISSING, number, read_tsv
 
 Records = Mapping[str, Mapping[str, Any]]
 FOLDERS = ("assets", "figures", "pictures", "subjects", "tables")
-COHORT_TABLES = ("status.tsv", "skipped.tsv", "features/mri.tsv", "features/pet.tsv")
-DIAGNOSIS_TABLES = ("metrics.tsv", "predictions.tsv", "selection.tsv", "stability.tsv")
 MAP_SLICES = 7
 NO_LABEL = "no label"
 
@@ -45,13 +44,11 @@ def write_report(
 ) -> None:
     """`records_of` gives a subject's stage records; `exclusions` are the rows of that file."""
     for name in FOLDERS:
-        if (out / name).exists():
-            shutil.rmtree(out / name)
-        (out / name).mkdir(parents=True)
+        (out / name).mkdir(parents=True, exist_ok=True)
     atlas = Atlas.load(cohort.folder / "atlas")
     slices = telling_slices(atlas, list(atlas.roi_of), MAP_SLICES)
     write_atlas_map(out / "assets", atlas, slices)
-    _write_companions(out, cohort, diagnosis)
+    tables = _write_companions(out, cohort, diagnosis)
 
     quality = Quality(cohort.subjects.values())
     ordered = quality.worst_first()
@@ -80,7 +77,7 @@ def write_report(
         counts=_counts(ordered),
         skipped=len(read_tsv(skipped)) if skipped.exists() else 0,
         figures=figures.drawn,
-        tables=sorted(path.name for path in (out / "tables").iterdir()),
+        tables=tables,
         titles={region["column"]: colours.region_title(region) for region in cohort.atlas_regions},
         methods=describe_methods(cohort, diagnosis, versions),
         data={"exclusions": exclusions, "measures": _measures(ordered, quality)},
@@ -124,13 +121,14 @@ def _encoded(page: str) -> bytes:
     return page.encode(errors="backslashreplace")
 
 
-def _write_companions(out: Path, cohort: Cohort, diagnosis: Diagnosis | None) -> None:
-    """Scripts and styles, copies of the main tables, their dictionary, and the colour tables."""
-    for asset in (Path(__file__).parent / "assets").iterdir():
+def _write_companions(out: Path, cohort: Cohort, diagnosis: Diagnosis | None) -> list[str]:
+    """Scripts, styles, colour tables, a dictionary, and the main tables, whose names it returns."""
+    for asset in ASSETS.iterdir():
         shutil.copyfile(asset, out / "assets" / asset.name)
     tables = [cohort.folder / name for name in COHORT_TABLES]
     tables += [diagnosis.folder / name for name in DIAGNOSIS_TABLES] if diagnosis else []
-    for path in filter(Path.exists, tables):
+    tables = list(filter(Path.exists, tables))
+    for path in tables:
         shutil.copyfile(path, out / "tables" / path.name)
     dictionary = data_dictionary(cohort.atlas_regions, cohort.suvr_unit)
     for name, text in {
@@ -139,16 +137,19 @@ def _write_companions(out: Path, cohort: Cohort, diagnosis: Diagnosis | None) ->
         "labels_fsleyes.lut": colours.fsleyes_table(cohort.atlas_regions),
     }.items():
         (out / name).write_text(text, encoding="utf-8")
+    return sorted(path.name for path in tables)
 
 
 def _link_pictures(out: Path, cohort: Cohort, subject: Subject) -> list[str]:
     """The names of the subject's pictures. Hard links take no space, and copy as plain files."""
     if subject.status["mri"] == "excluded":
         return []
-    found = sorted((cohort.folder / "subjects" / subject.id / "summary").glob("*.webp"))
+    source = cohort.folder / "subjects" / subject.id / "summary"
+    found = [source / name for name in PICTURES if (source / name).exists()]
     folder = out / "pictures" / subject.id
-    folder.mkdir()
+    folder.mkdir(exist_ok=True)
     for path in found:
+        (folder / path.name).unlink(missing_ok=True)
         try:
             (folder / path.name).hardlink_to(path)
         except OSError:

@@ -1,8 +1,7 @@
-from aemvc.learn.parts import diagnosis_parts
+from aemvc.jobs.requests import LEARNING_REVISION
+from aemvc.learn.parts import DIAGNOSIS_FILES, DIAGNOSIS_SUMMARIES, diagnosis_parts, peak_mb
 from aemvc.learn.protocol import TASKS
 
-# Raise it when a change to aemvc/learn alters results.
-LEARNING_REVISION = 1
 PREPARATION_KEYS = ("n_features", "adjust", "harmonize", "validation")
 VALIDATION_KEYS = (*PREPARATION_KEYS, "folds", "seed", "fill")
 SCORING_KEYS = (*VALIDATION_KEYS, "methods", "missing_rate")
@@ -16,15 +15,7 @@ COHORT_TABLES = {
 }
 DIAGNOSIS_DIR = OUT / "diagnosis"
 DIAGNOSIS_PARTS = OUT / "work" / "diagnosis"
-DIAGNOSIS_SUMMARIES = [
-    DIAGNOSIS_DIR / name
-    for name in (
-        *("metrics.tsv", "subgroups.tsv", "covariates.tsv", "comparisons.tsv", "confusion.tsv"),
-        *("calibration.tsv", "clustering.tsv", "stability.tsv", "availability.tsv"),
-        *("predictions.tsv", "predictions_by_repeat.tsv", "summary.json", "reliability.png"),
-    )
-]
-DIAGNOSIS = [DIAGNOSIS_DIR / "selection.tsv", DIAGNOSIS_DIR / "model.npz", *DIAGNOSIS_SUMMARIES]
+DIAGNOSIS = [DIAGNOSIS_DIR / name for name in DIAGNOSIS_FILES]
 
 
 def cohort_thousands(input):
@@ -33,8 +24,8 @@ def cohort_thousands(input):
 
 
 def learning_mem_mb(wildcards, input, attempt):
-    """Kernel matrices grow with the square of the cohort."""
-    return int(2 ** (attempt - 1) * (1000 + 120 * cohort_thousands(input) ** 2))
+    """Twice the estimate, and twice again with each retry."""
+    return 2**attempt * peak_mb(1000 * cohort_thousands(input))
 
 
 def learning_runtime(fits):
@@ -114,7 +105,7 @@ rule diagnosis_tables:
         parts=[DIAGNOSIS_PARTS / f"{part}.npz" for part in diagnosis_parts(TASKS, RUN.protocol)],
         settings=recorded("diagnosis_tables", *SCORING_KEYS, "repeats", "permutations"),
     output:
-        DIAGNOSIS_SUMMARIES,
+        [DIAGNOSIS_DIR / name for name in DIAGNOSIS_SUMMARIES],
     log:
         OUT / "logs" / "diagnosis_tables.log",
     resources:

@@ -1,5 +1,7 @@
 from aemvc.cluster.checks import check_names, check_slurm
 from aemvc.jobs import freshness, guards, progress, scheduling
+from aemvc.jobs.footprint import Footprint
+from aemvc.jobs.upgrade import Upgrade
 
 
 def say(message):
@@ -12,16 +14,29 @@ def check_cluster():
         check_slurm()
 
 
+def declared(rules_or_jobs):
+    return [str(file) for each in rules_or_jobs for file in (*each.output, *each.log)]
+
+
 if workflow.is_main_process:
     scheduling.speed_up_planning(workflow)
-    or_stop(guards.claim_results, RUN)
-    UNFINISHED += or_stop(freshness.set_aside_outdated, RUN, RECORDED)
+    FOOTPRINT = Footprint(RUN, declared(workflow.rules))
+    or_stop(guards.claim_results, RUN, FOOTPRINT)
+    outdated = or_stop(freshness.set_aside_outdated, RUN, RECORDED)
+    UNFINISHED += outdated.unfinished
+    if RUN.stamps.has_read_scans and not workflow.output_settings.dryrun:
+        RUN.stamps.save()
     say(demo.NOTICE if RUN.simulated else RUN.plan.summary())
+    UPGRADE = Upgrade(RUN, outdated.upgraded)
+    if UPGRADE.is_due:
+        say(UPGRADE.notice())
 
 
 onstart:
     if workflow.non_local_exec:
         or_stop(check_cluster)
+    or_stop(FOOTPRINT.claim, declared(workflow.dag.needrun_jobs()))
+    UPGRADE.keep_old_results()
     or_stop(RUN.start)
     scheduling.drop_default_rate_limit(workflow)
     imaging = any(job.name == "summarise_subject" for job in workflow.dag.needrun_jobs())
@@ -31,6 +46,7 @@ onstart:
 
 
 onsuccess:
+    FOOTPRINT.seal(declared(workflow.dag.finished_jobs))
     if Path(rules.feature_tables.output.status).exists():
         say(progress.closing_counts(OUT / "status.tsv"))
     if RUN.simulated:
@@ -38,6 +54,7 @@ onsuccess:
 
 
 onerror:
+    FOOTPRINT.seal(declared(workflow.dag.finished_jobs))
     for cause in progress.crash_causes(OUT / "logs", (OUT / "run.json").stat().st_mtime):
         say(cause)
     say(

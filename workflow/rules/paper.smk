@@ -1,4 +1,4 @@
-from aemvc.learn.parts import PAPER_OUTPUTS, paper_parts
+from aemvc.learn.parts import PAPER_FIGURES, PAPER_TABLES, paper_parts
 from aemvc.learn.protocol import TASKS, Protocol
 
 PAPER_DIR = OUT / "paper"
@@ -36,8 +36,7 @@ rule paper_tables:
         ],
         settings=recorded("paper_tables", *VALIDATION_KEYS, repeats=config["paper_repeats"]),
     output:
-        [PAPER_DIR / f"{name}.tsv" for name in PAPER_OUTPUTS],
-        PAPER_DIR / "summary.json",
+        [PAPER_DIR / name for name in PAPER_TABLES],
     log:
         OUT / "logs" / "paper_tables.log",
     resources:
@@ -57,11 +56,7 @@ rule paper_figures:
         rules.paper_tables.output,
         atlas=ATLAS,
     output:
-        [
-            PAPER_DIR / f"{name}.{suffix}"
-            for name in (*PAPER_OUTPUTS, "fig5_missing_rate_balanced")
-            for suffix in ("png", "pdf")
-        ],
+        [PAPER_DIR / name for name in PAPER_FIGURES],
     log:
         OUT / "logs" / "paper_figures.log",
     resources:

@@ -1,12 +1,10 @@
-from aemvc.jobs.status import checksum
+from aemvc.report.files import PAGE_FILES
+from aemvc.writing import checksum
 
 # Raise it when a change to aemvc/report alters the pages.
-REPORT_REVISION = 1
+REPORT_REVISION = 2
 REPORT_DIR = OUT / "report"
-REPORT = [
-    REPORT_DIR / name
-    for name in ("index.html", "data_dictionary.json", "labels_itksnap.txt", "labels_fsleyes.lut")
-]
+REPORT = [REPORT_DIR / name for name in PAGE_FILES]
 PAGE_INPUTS = [
     *rules.features.input,
     recorded(
@@ -29,14 +27,14 @@ rule report_pages:
         REPORT[1:],
         index=REPORT[0],
         figures=report(
-            directory(REPORT_DIR / "figures"),
+            directory(RUN.packed / "figures"),
             patterns=["{name}.png"],
             caption="../report/figures.rst",
             category="Figures",
             labels={"figure": "{name}"},
         ),
         tables=report(
-            directory(REPORT_DIR / "tables"),
+            directory(RUN.packed / "tables"),
             patterns=["{name}.tsv"],
             caption="../report/tables.rst",
             category="Tables",
@@ -50,6 +48,7 @@ rule report_pages:
     shell:
         "{PYTHON:q} -m aemvc.jobs report --results={OUT:q} --with-diagnosis=true"
         " --out={output.index:q} 2> {log:q}"
+        " && {PYTHON:q} -m aemvc.jobs packed_report --report={REPORT_DIR:q} --out={RUN.packed:q}"
 
 
 rule qc:
