@@ -21,6 +21,9 @@ MISSING_MARKERS = frozenset(
 )
 SUBJECT_COLUMNS = ("subject", "subject_id", "participant_id", "ptid", "id")
 
+WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".numbers")
+ARCHIVE_SUFFIXES = (".zip", ".tar", ".gz", ".tgz", ".7z", ".rar")
+
 _DELIMITERS = "\t;,|"
 _QUOTED_CELL = re.compile(rf'(?<![^{_DELIMITERS}\n ])"(?:[^"]|"")*"')
 _NOT_FOR_FLOAT = re.compile(r"[,_]|\.\d+\.")
@@ -140,14 +143,17 @@ def column_key(name: str) -> str:
     return re.sub(r"[\W_]+", "", name).casefold()
 
 
-def read_table(path: Path, *, header_has: Collection[str] = ()) -> Table:
+def read_table(
+    path: Path, *, header_has: Collection[str] = (), any_encoding: bool = False
+) -> Table:
     """Read a CSV or TSV as spreadsheets, R and pandas save it.
 
     Titles above the header, empty rows and columns, repeated headers, a last row of totals and a
     column of row numbers are dropped. The header is the first row that holds one of the names in
-    `header_has`, or else the first that is about as wide as the table.
+    `header_has`, or else the first that is about as wide as the table. `any_encoding` is for tables
+    whose useful cells are ASCII: a byte that is not UTF-8 then stays in its cell as an escape.
     """
-    text = _read_text(path)
+    text = _read_text(path, errors="backslashreplace" if any_encoding else "strict")
     delimiter = _delimiter(text)
     records = list(_records(path, text, delimiter))
     if not records:
@@ -170,6 +176,16 @@ def read_table(path: Path, *, header_has: Collection[str] = ()) -> Table:
         kept = kept[1:]
     rows = [Row(row.line, [row.cells[i] for i in kept]) for row in rows]
     return Table(path, [header[i] for i in kept], rows, delimiter)
+
+
+def why_unreadable(path: Path, error: OSError) -> str:
+    """The message for a file that could not be opened."""
+    if isinstance(error, FileNotFoundError) and path.is_symlink():
+        return (
+            f"{path} is a dangling link: its content is not there. "
+            "In a DataLad dataset, fetch it with `datalad get`."
+        )
+    return f"Cannot read {path}: {error.strerror}."
 
 
 def read_tsv(path: Path) -> list[dict[str, str]]:
@@ -209,17 +225,24 @@ def _unprotect(text: str) -> str:
     return match[1] or match[2] if match else text
 
 
-def _read_text(path: Path) -> str:
-    advice = f"{path} is not UTF-8 text. In a spreadsheet, save it as 'CSV UTF-8'."
+def _read_text(path: Path, errors: str) -> str:
     try:
-        text = path.read_text(encoding="utf-8-sig")
+        text = path.read_text(encoding="utf-8-sig", errors=errors)
     except UnicodeDecodeError:
-        raise InputError(advice) from None
+        raise _not_text(path) from None
     except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
+        raise InputError(why_unreadable(path, error)) from None
     if "\0" in text:
-        raise InputError(advice)
+        raise _not_text(path)
     return text
+
+
+def _not_text(path: Path) -> InputError:
+    if (suffix := path.suffix.lower()) in ARCHIVE_SUFFIXES:
+        return InputError(f"{path} is packed ({suffix}), and is not read as a table. Unpack it.")
+    is_workbook = suffix in WORKBOOK_SUFFIXES
+    what = f"a workbook ({suffix}), which is not read" if is_workbook else "not UTF-8 text"
+    return InputError(f"{path} is {what}. In a spreadsheet, save it as 'CSV UTF-8'.")
 
 
 def _delimiter(text: str) -> str:

@@ -7,10 +7,15 @@ from aemvc.classes import Label, parse_label
 from aemvc.tables import Row, Table, column_key
 
 ADNI_MISSING = ("-1", "-4", "-1.0", "-4.0")
+NO_GROUP = "patient"  # ADNI's group for a person whom it has not classed.
+MAX_AGE = 120
 PHASES = ("ADNI1", "ADNIGO", "ADNI2", "ADNI3", "ADNI4")
 
 _YES = ("yes", "y", "true", "t", "1", "1.0", "x", "all", "ja", "wahr", "oui", "vrai", "si", "sí")
 _NO = ("no", "n", "false", "f", "0", "0.0", "nein", "falsch", "non", "faux")
+# How shared datasets hide the age of the oldest.
+_OLDEST = re.compile(r"(89|90) ?\+|(?:>=?|\N{GREATER-THAN OR EQUAL TO}) ?(89|90)")
+_AGE_BAND = re.compile(r"\d+ ?(-|\N{EN DASH}|to) ?\d+|\d+ ?\+|[<>]=? ?\d+")
 
 Exclusion = Literal["all", "pet"]
 
@@ -34,7 +39,7 @@ def whole_number(table: Table, row: Row, column: int | None) -> float | None:
 
 def label(table: Table, row: Row, column: int | None) -> Label | None:
     cell = text(table, row, column)
-    if column is None or cell is None or cell.lower() == "patient":
+    if column is None or cell is None or cell.lower() == NO_GROUP:
         return None
     if (found := parse_label(cell)) is None:
         raise table.error(row, column, "is not a diagnosis. Use CN, MCI or AD, or leave it empty")
@@ -47,10 +52,13 @@ def sex(cell: str | None) -> str | None:
 
 
 def age(table: Table, row: Row, column: int | None) -> float | None:
-    if text(table, row, column) == "89+":  # How BIDS hides the age of the oldest.
-        return 89.0
+    cell = text(table, row, column) or ""
+    if oldest := _OLDEST.fullmatch(cell):
+        return float(oldest[1] or oldest[2])
+    if column is not None and _AGE_BAND.fullmatch(cell):
+        raise table.error(row, column, "is a range of ages, and not an age in years")
     years = number(table, row, column)
-    if column is not None and years is not None and not 0 <= years <= 120:
+    if column is not None and years is not None and not 0 <= years <= MAX_AGE:
         raise table.error(row, column, "is not an age in years")
     return years or None
 
@@ -78,6 +86,17 @@ def phase(cell: str | None) -> str | None:
     """ADNI2 for `ADNI 2` or `2`; the phases of other studies stay as they are."""
     spelt = "ADNI" + column_key(cell or "").upper().removeprefix("ADNI")
     return spelt if spelt in PHASES else cell
+
+
+def flag(table: Table, row: Row, column: int | None) -> bool | None:
+    """A yes or a no, as 1 and 0 or in words."""
+    if column is None or (cell := text(table, row, column)) is None:
+        return None
+    if cell.lower() in (*_YES, "pass", *_NO, "fail"):
+        return cell.lower() in (*_YES, "pass")
+    if (code := number(table, row, column)) not in (0, 1):
+        raise table.error(row, column, "is not 1 or 0")
+    return bool(code)
 
 
 def exclusion(table: Table, row: Row, column: int | None) -> Exclusion | None:

@@ -1,9 +1,11 @@
 """One T1 and at most one FDG-PET per person, by the same rules for ADNI and BIDS."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from datetime import date
+from functools import partial
+from operator import attrgetter
 from typing import Literal
 
 from aemvc.cohort.files import ScanSource, Skipped
@@ -13,16 +15,23 @@ from aemvc.cohort.selection import Selection
 from aemvc.wording import some
 
 UNDATED = "cannot be paired with the T1, as a date is unknown"
+LOWEST_USUAL_TESLA = 1.0  # Portable scanners lie far below.
 
 
 @dataclass(frozen=True)
 class Candidate:
-    """A T1 or an FDG-PET that could be chosen. Of one visit's scans, the lowest `rank` is best."""
+    """A T1 or an FDG-PET that could be chosen. Of one visit's scans, the lowest `rank` is best.
+
+    `tie_break` decides among those of one rank, and the choice is announced. It is not where the
+    loser has all the `traits` of the winner, which makes it a variant or a later run.
+    """
 
     subject: str
     kind: Literal["T1", "FDG"]
     source: ScanSource
     rank: tuple
+    tie_break: tuple
+    traits: frozenset
     description: str
     day: date | None
     visit: int | None = None  # The order in time of the person's T1 visits, where it is known.
@@ -31,6 +40,7 @@ class Candidate:
     level: str = "raw"
     field_strength: float | None = None
     phase: str | None = None
+    drawbacks: tuple[str, ...] = ()
 
 
 def choose(
@@ -45,8 +55,9 @@ def choose(
     for candidate in candidates:
         scans[candidate.subject][candidate.kind].append(candidate)
     t1s = {}
+    ties: list[Candidate] = []
     for subject, own in sorted(scans.items()):
-        if t1 := _best_t1(own["T1"], selection, skipped):
+        if t1 := _best_t1(own["T1"], selection, skipped, ties):
             t1s[subject] = t1
         else:
             skipped += [_skip(pet, "this person has no usable T1") for pet in own["FDG"]]
@@ -55,10 +66,11 @@ def choose(
 
     pets = {subject: scans[subject]["FDG"] for subject in t1s}
     near = {s: [p for p in pets[s] if not _apart(t1s[s], p, selection)] for s in t1s}
-    level = choose_level(selection.pet_level, [{p.level for p in own} for own in near.values()])
+    levels = [{pet.level for pet in own} for own in near.values()]
+    level = choose_level(selection.pet_level, levels, one_unit=selection.pet_reference == "none")
     chosen = []
     for subject, t1 in t1s.items():
-        pet = min(near[subject], key=lambda pet: _pet_order(t1, pet, level), default=None)
+        pet = _best(near[subject], partial(_pet_order, t1, level), ties) if near[subject] else None
         reasons = {
             other: _apart(t1, other, selection) or _why_second(t1, other, pet, level)
             for other in sorted(pets[subject], key=lambda other: _distance(t1, other))
@@ -68,12 +80,27 @@ def choose(
         absent = next((f"the nearest FDG-PET {reason}" for reason in reasons.values()), None)
         absent = absent or other_pets.get(subject, "no PET was found")
         chosen.append((_person(t1, pet, level, absent), t1))
-    notes += _pet_notes([person for person, _ in chosen], level)
+    notes += _t1_notes(t1s.values()) + _pet_notes([person for person, _ in chosen], level)
+    if ties:
+        notes.append(
+            "A tie between scans that are equally suitable was settled by name or id, for "
+            f"{some(f'{scan.subject} ({_name(scan)})' for scan in ties)}. The others are in "
+            "skipped.tsv. To take one of those, edit a copy of cohort.tsv."
+        )
     return chosen
 
 
+def _best(
+    scans: list[Candidate], merit: Callable[[Candidate], tuple], ties: list[Candidate]
+) -> Candidate:
+    best = min(scans, key=lambda scan: (merit(scan), scan.tie_break))
+    if any(merit(scan) == merit(best) and not best.traits <= scan.traits for scan in scans):
+        ties.append(best)
+    return best
+
+
 def _best_t1(
-    t1s: list[Candidate], selection: Selection, skipped: list[Skipped]
+    t1s: list[Candidate], selection: Selection, skipped: list[Skipped], ties: list[Candidate]
 ) -> Candidate | None:
     wanted = []
     for t1 in t1s:
@@ -87,20 +114,26 @@ def _best_t1(
     visit = (max if selection.visit == "latest" else min)(visits, default=None)
     rivals = [t1 for t1 in wanted if t1.visit == visit]
     # ADNI1 scanned everyone at 1.5 T and some at 3 T as well, so the lower field is the common one.
-    fields = sorted({t1.field_strength for t1 in rivals if t1.field_strength})
+    known = {t1.field_strength for t1 in rivals if t1.field_strength}
+    fields = sorted(known, key=lambda tesla: (tesla < LOWEST_USUAL_TESLA, tesla))
     if len(fields) > 1:
         rivals = [t1 for t1 in rivals if t1.field_strength == fields[0]]
-    best = min(rivals, key=lambda t1: t1.rank)
+    best = _best(rivals, attrgetter("rank"), ties)
     for t1 in wanted:
         if t1.visit != visit:
             cause = (
                 "its date is unknown" if t1.visit is None else f"not the {selection.visit} visit"
             )
         else:
-            cause = "a second choice at this visit" if t1 in rivals else f"not at {fields[0]:g} T"
+            cause = _second_choice(t1, best) if t1 in rivals else f"not at {fields[0]:g} T"
         if t1 is not best:
             skipped.append(_skip(t1, f"{cause}; the T1 chosen is {_name(best)}"))
     return best
+
+
+def _second_choice(scan: Candidate, best: Candidate) -> str:
+    worse = [drawback for drawback in scan.drawbacks if drawback not in best.drawbacks]
+    return "a second choice at this visit" + "".join(f", being {text}" for text in worse[:1])
 
 
 def _gap_days(t1: Candidate, pet: Candidate) -> int | None:
@@ -126,7 +159,7 @@ def _apart(t1: Candidate, pet: Candidate, selection: Selection) -> str | None:
     return None
 
 
-def _pet_order(t1: Candidate, pet: Candidate, level: str) -> tuple:
+def _pet_order(t1: Candidate, level: str, pet: Candidate) -> tuple:
     return pet.level not in CHOICES[level], _distance(t1, pet), LEVELS.index(pet.level), pet.rank
 
 
@@ -137,7 +170,7 @@ def _why_second(t1: Candidate, other: Candidate, pet: Candidate | None, level: s
     elif _distance(t1, other) > _distance(t1, pet):
         cause = "is further from the T1"
     else:
-        cause = "is a second choice"
+        cause = f"is {_second_choice(other, pet)}"
     return f"{cause}; the one chosen is {_name(pet)}"
 
 
@@ -163,6 +196,14 @@ def _person(t1: Candidate, pet: Candidate | None, level: str, absent_reason: str
         gap_days=_gap_days(t1, pet),
         pet_smoothing_mm=CHOICES[level].get(pet.level, 0.0),
     )
+
+
+def _t1_notes(t1s: Iterable[Candidate]) -> list[str]:
+    subjects = defaultdict(list)
+    for t1 in t1s:
+        for drawback in t1.drawbacks:
+            subjects[drawback].append(t1.subject)
+    return [f"By its name, the best T1 is {text}: {some(own)}." for text, own in subjects.items()]
 
 
 def _pet_notes(people: list[Person], level: str) -> list[str]:

@@ -105,16 +105,15 @@ def one_format(names: Iterable[str]) -> list[str]:
 def sidecars(path: Path) -> list[Path]:
     """The JSON files that describe an image, from the most general to its own."""
     stem = _SUFFIX.sub("", path.name)
-    inherited = []
+    own, inherited = path.parent / f"{stem}.json", []
     if stem.startswith("sub-"):
         *entities, suffix = stem.split("_")
         depth = 4 if any(entity.startswith("ses-") for entity in entities) else 3
         for folder in reversed(list(path.parents)[:depth]):
-            for name in _listing(folder).json_names:
+            for name in sorted(_listing(folder).json_names, key=lambda name: name.count("_")):
                 *required, its_suffix = name.removesuffix(".json").split("_")
-                if its_suffix == suffix and set(required) < set(entities):
+                if its_suffix == suffix and set(required) <= set(entities) and folder / name != own:
                     inherited.append(folder / name)
-    own = path.parent / f"{stem}.json"
     return [*inherited, own] if os.path.lexists(own) else inherited
 
 

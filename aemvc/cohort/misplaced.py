@@ -4,6 +4,7 @@ from pathlib import Path
 
 from aemvc.cohort.files import Skipped
 from aemvc.errors import InputError
+from aemvc.tables import WORKBOOK_SUFFIXES
 from aemvc.wording import some
 
 
@@ -23,6 +24,8 @@ def nothing_found(root: Path, other_files: list[Path], skipped: list[Skipped]) -
         advice = "Unpack the zip files first."
     elif sheets:
         advice = f"To use a sample sheet such as {sheets[0]}, give the file itself as input."
+    elif books := [path for path in other_files if path.suffix.lower() in WORKBOOK_SUFFIXES]:
+        advice = f"To use {books[0]} as a sample sheet, save it as CSV and give that file as input."
     else:
         advice = "For scans in any other layout, write a sample sheet with subject and t1."
     found = some(sorted(path.relative_to(root) for path in paths)) or "nothing"

@@ -8,6 +8,7 @@ from pathlib import Path
 from aemvc.cohort.files import Skipped
 from aemvc.cohort.people import CLASSES, Person
 from aemvc.cohort.sheet import write_sheet
+from aemvc.cohort.withdrawn import WITHDRAWN
 from aemvc.tables import write_tsv
 from aemvc.wording import some
 
@@ -38,6 +39,8 @@ class Plan:
         lines.append(_counts("all", included))
         if excluded := [person.subject for person in self.people if person.excluded]:
             lines.append(f"Excluded, and not counted above: {len(excluded)} ({some(excluded)}).")
+        if withdrawn := [p.subject for p in self.people if p.exclude_reason == WITHDRAWN]:
+            lines.append(f"{WITHDRAWN}: {some(withdrawn)}.")
         if self.skipped:
             lines.append(f"Found and not used: {len(self.skipped):,}, listed in skipped.tsv.")
         return "\n".join([*lines, *self.notes, *_cautions(included)])
@@ -60,6 +63,12 @@ def _cautions(people: list[Person]) -> list[str]:
         counts = ", ".join(f"{n} at {tesla:g} T" for tesla, n in sorted(fields.items()))
         cautions.append(f"Field strengths are mixed: {counts}. See field_strength and harmonize.")
     scans = [scan for p in people for scan in (p.t1, None if p.pet_excluded else p.pet) if scan]
-    if missing := [scan.path for scan in scans if not os.path.exists(scan.path)]:  # noqa: PTH110
+    absent = [scan.path for scan in scans if not os.path.exists(scan.path)]  # noqa: PTH110
+    if links := [path for path in absent if os.path.lexists(path)]:
+        cautions.append(
+            f"Scans that are dangling links, and will fail: {some(links, 3)}. "
+            "In a DataLad dataset, fetch them with `datalad get`."
+        )
+    if missing := [path for path in absent if not os.path.lexists(path)]:
         cautions.append(f"Scans that do not exist, and will fail: {some(missing, 3)}.")
     return cautions

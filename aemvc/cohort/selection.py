@@ -25,6 +25,7 @@ class Selection:
     prefer_scaled_2: bool
     pet_window_days: int
     pet_level: str
+    pet_reference: str
 
     def against_scan(self, field_strength: float | None, phase: str | None) -> str | None:
         """Why a T1 is not wanted, if it is not."""

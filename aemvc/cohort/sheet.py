@@ -1,14 +1,16 @@
 """Sample sheets: reading the user's, and writing cohort.tsv, which is one too."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
 from aemvc import values
+from aemvc.cohort.doubts import Doubts, listed
 from aemvc.cohort.files import ScanSource, absolute
 from aemvc.cohort.people import Person, id_problem
+from aemvc.cohort.withdrawn import excluded_if_withdrawn
 from aemvc.errors import InputError
 from aemvc.ids import folder_key
 from aemvc.tables import SUBJECT_COLUMNS, Row, Table, read_table, write_tsv
@@ -18,7 +20,6 @@ COLUMNS.insert(COLUMNS.index("t1_date"), "t1_image_id")
 COLUMNS.insert(COLUMNS.index("pet_date"), "pet_image_id")
 
 NO_PET = "no PET is listed in the sheet"
-MAX_PROBLEMS_SHOWN = 20
 _OTHER_NAMES = {
     "subject": SUBJECT_COLUMNS,
     "t1": ("t1w",),
@@ -31,7 +32,7 @@ _ABOUT_SCAN: dict[str, dict[str, Any]] = {
 }
 
 
-def read_sheet(path: Path, notes: list[str]) -> list[Person]:
+def read_sheet(path: Path, notes: list[str], doubts: Doubts) -> list[Person]:
     """The people of a sheet, in its order. One error lists the faulty rows together."""
     table = read_table(path, header_has=("t1", "t1w"))
     columns = {name: table.find(name, *_OTHER_NAMES.get(name, ())) for name in COLUMNS}
@@ -49,14 +50,13 @@ def read_sheet(path: Path, notes: list[str]) -> list[Person]:
         if row.cells[0].startswith("#") and table.text(row, columns["t1"]) in (None, row.cells[0]):
             continue
         try:
-            people[row.line] = _person(table, row, columns, notes)
+            people[row.line] = _person(table, row, columns, notes, doubts)
         except InputError as error:
             problems.append(str(error))
     problems += [f"{path}, {clash}" for clash in _clashes(people)]
-    if len(problems) > MAX_PROBLEMS_SHOWN:
-        problems[MAX_PROBLEMS_SHOWN:] = [f"And {len(problems) - MAX_PROBLEMS_SHOWN} more."]
     if problems or not people:
-        raise InputError("\n".join(problems) or f"{path} has a header and no people.")
+        problems += doubts.blocking(people.values())
+        raise InputError(listed(problems) or f"{path} has a header and no people.")
     return list(people.values())
 
 
@@ -64,7 +64,7 @@ def read_planned(path: Path) -> list[Person]:
     """The people of a sheet that `write_sheet` wrote, without visiting every scan to check it."""
     table = read_table(path)
     columns = {name: table.find(name) for name in COLUMNS}
-    return [_person(table, row, columns, []) for row in table.rows]
+    return [_person(table, row, columns, [], Doubts()) for row in table.rows]
 
 
 def write_sheet(path: Path, people: Sequence[Person]) -> None:
@@ -82,12 +82,14 @@ def _row(person: Person) -> dict[str, object]:
     return row | {"exclude": {"all": "yes", "pet": "pet", None: "no"}[person.exclude]}
 
 
-def _person(table: Table, row: Row, columns: dict[str, Any], notes: list[str]) -> Person:
+def _person(
+    table: Table, row: Row, columns: dict[str, Any], notes: list[str], doubts: Doubts
+) -> Person:
     def text(name: str) -> str | None:
         return table.text(row, columns[name])
 
-    def number(name: str) -> float | None:
-        return table.number(row, columns[name])
+    def optional(name: str, read: Callable[..., float | None] = Table.number) -> float | None:
+        return doubts.cell(read, table, row, columns[name])
 
     subject = row.cells[columns["subject"]]
     if problem := id_problem(subject):
@@ -95,9 +97,14 @@ def _person(table: Table, row: Row, columns: dict[str, Any], notes: list[str]) -
     t1, pet = (_scan(table, text(name), text(f"{name}_image_id")) for name in ("t1", "pet"))
     if t1 is None:
         raise InputError(f"{table.where(row)}: {subject} has no t1. Give one or remove the row.")
-    label = values.label(table, row, columns["diagnosis"])
     exclude = values.exclusion(table, row, columns["exclude"])
-    smoothing_mm, gap_days = number("pet_smoothing_mm") or 0.0, number("gap_days")
+    try:
+        label = values.label(table, row, columns["diagnosis"])
+    except InputError as error:
+        doubts.block(subject, str(error))
+        label = None
+    smoothing_mm = table.number(row, columns["pet_smoothing_mm"]) or 0.0
+    gap_days = optional("gap_days")
     if not 0 <= smoothing_mm <= 20:
         raise table.error(row, columns["pet_smoothing_mm"], "is not between 0 and 20 mm")
     subtype = (label and label.mci_subtype) or text("mci_subtype")
@@ -106,10 +113,10 @@ def _person(table: Table, row: Row, columns: dict[str, Any], notes: list[str]) -
         t1=t1,
         pet=pet,
         diagnosis=label.diagnosis if label else None,
-        age=values.age(table, row, columns["age"]),
+        age=optional("age", values.age),
         sex=values.sex(text("sex")),
         site=text("site"),
-        field_strength=values.field_strength(table, row, columns["field_strength"]),
+        field_strength=optional("field_strength", values.field_strength),
         exclude=exclude,
         exclude_reason=exclude and (text("exclude_reason") or "excluded in the sheet"),
         phase=values.phase(text("phase")),
@@ -122,10 +129,12 @@ def _person(table: Table, row: Row, columns: dict[str, Any], notes: list[str]) -
         gap_days=None if gap_days is None else round(gap_days),
         pet_smoothing_mm=smoothing_mm,
         pet_absent_reason=None if pet else text("pet_absent_reason") or NO_PET,
-        adnimerge_hippocampus_mm3=number("adnimerge_hippocampus_mm3"),
-        adnimerge_icv_mm3=number("adnimerge_icv_mm3"),
-        adnimerge_fdg=number("adnimerge_fdg"),
+        adnimerge_hippocampus_mm3=optional("adnimerge_hippocampus_mm3"),
+        adnimerge_icv_mm3=optional("adnimerge_icv_mm3"),
+        adnimerge_fdg=optional("adnimerge_fdg"),
     )
+    if text("exclude") is None:  # A stated `no` overrules.
+        person = excluded_if_withdrawn(person)
     return _without_stale_details(person, notes)
 
 

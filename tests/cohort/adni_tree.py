@@ -32,7 +32,8 @@ class Product:
 
 
 class AdniTree:
-    """`layout` is `new` (a folder per image), `old` (a folder per series) or `flat`."""
+    """`layout` is `new` (a folder per image), `old` (a folder per series), `flat`, or `2025`
+    (as `new`, with no ids in the files' names)."""
 
     def __init__(self, root: Path, layout: str = "new") -> None:
         self.root, self.layout = root, layout
@@ -61,11 +62,13 @@ class AdniTree:
         number = next(self._numbers)
         image_id, series_id = f"I{number}", series_id or f"S{number - 8_100_000}"
         spelt = re.sub(r"[ ;:()]", "_", description)
-        leaf = image_id if self.layout == "new" else series_id
+        leaf = series_id if self.layout == "old" else image_id
         folder = self.root / "ADNI" / subject / spelt / f"{day}_10_15_00.0" / leaf
         name = (
             f"ADNI_{subject}_{modality}_{spelt}_Br_20080301101500123_{{n}}_{series_id}_{image_id}"
         )
+        if self.layout == "2025":
+            name = f"ADNI_{subject}_{modality}_{spelt}_br_raw_20250301101500123_{{n}}"
         product = Product(
             image_id, series_id, self.root if self.layout == "flat" else folder, name + suffix
         )

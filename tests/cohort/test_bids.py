@@ -1,31 +1,10 @@
-import json
-
 import pytest
 
 from aemvc.cohort import plan_cohort
 from aemvc.errors import InputError
+from tests.cohort.bids_tree import scan, write
 
 CLINICA = "sub-ADNI999S9001"
-
-
-@pytest.fixture
-def root(tmp_path):
-    return tmp_path / "bids"
-
-
-def write(root, name, content=""):
-    path = root / name
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(
-        json.dumps(content) if isinstance(content, dict) else content.replace(",", "\t")
-    )
-    return path
-
-
-def scan(root, name):
-    folders = [part for part in name.split("_") if part.startswith(("sub-", "ses-"))]
-    kind = "pet" if name.endswith("pet") else "anat"
-    return write(root, "/".join([*folders, kind, f"{name}.nii.gz"]))
 
 
 def test_clinicas_output(root, tmp_path):

@@ -73,7 +73,6 @@ def test_the_same_cohort_however_it_was_saved(plan, text):
         (",1.nii", "line 2.*is empty"),
         ("a,", "line 2: a has no t1"),
         ("a,1.nii,2", "line 2, column diagnosis: '2' is not a diagnosis"),
-        ("a,1.nii,CN,1950", "'1950' is not an age"),
         ("a,1.nii,CN,70,maybe", "Use yes, no or pet"),
         ("", "has a header and no people"),
     ],

@@ -12,6 +12,8 @@ from aemvc.tracers import names_fdg, names_other_tracer
 
 # ADNI1's 3 T scan follows the screening scan by weeks; the next visit is at three months.
 SAME_VISIT_DAYS = 60
+# From ADNI3 on, the protocol's T1 is the accelerated one.
+_ACCELERATED_PHASES, _ACCELERATED_FROM = ("ADNI3", "ADNI4"), date(2017, 1, 1)
 _OF_THE_SERIES = (
     "day",
     "visit_code",
@@ -20,6 +22,7 @@ _OF_THE_SERIES = (
     "tracer",
     "series_tracer",
     "failed_qc_in",
+    "is_selected",
 )
 _UNKNOWN_TRACER = "a PET whose tracer is not named"
 
@@ -28,7 +31,8 @@ def is_pet(image: Image) -> bool:
     if image.modality:
         return image.modality.upper() in ("PT", "PET")
     description = image.description or ""
-    return descriptions.looks_like_pet(description) or names_other_tracer(description)
+    is_named = descriptions.looks_like_pet(description) or names_other_tracer(description)
+    return is_named or bool(image.tracer)
 
 
 def complete(images: list[Image], history: History) -> None:
@@ -79,19 +83,37 @@ def as_candidates(
     candidates = {}
     for image in images:
         description, pet = " ".join((image.description or "").split()), is_pet(image)
-        product = () if pet else descriptions.t1_rank(description, prefer_scaled_2)
+        phase = history.phase(image)
+        is_recent = (
+            phase in _ACCELERATED_PHASES if phase else (image.day or date.min) >= _ACCELERATED_FROM
+        )
+        product = (
+            ()
+            if pet
+            else descriptions.t1_rank(
+                description, prefer_scaled_2=prefer_scaled_2, prefer_accelerated=is_recent
+            )
+        )
         ids = [int(text[1:]) if text else 0 for text in (image.series_id, image.image_id)]
         candidate = Candidate(
             subject=image.subject,
             kind="FDG" if pet else "T1",
             source=image.source,
-            rank=(image.format == "Interfile", *product, image.day or date.max, *ids),
+            rank=(
+                image.format == "Interfile",
+                not image.is_selected,
+                *product,
+                image.day or date.max,
+            ),
+            tie_break=tuple(ids),
+            traits=frozenset([image.source]),
             description=description,
             day=image.day,
             visit=visits.get(image.day),
             level=descriptions.pet_level(description),
             field_strength=image.field_strength,
-            phase=history.phase(image),
+            phase=phase,
+            drawbacks=() if pet else descriptions.t1_drawbacks(description),
         )
         candidates[candidate] = image
     return candidates
@@ -99,7 +121,7 @@ def as_candidates(
 
 def _is_t1(image: Image) -> bool:
     is_mri = (image.modality or "MR").upper() in ("MR", "MRI") and not is_pet(image)
-    return is_mri and descriptions.is_t1(image.description or "")
+    return is_mri and descriptions.is_t1(image.description or "", image.weighting)
 
 
 def _claims_fdg(image: Image) -> bool:

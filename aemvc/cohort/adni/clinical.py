@@ -4,12 +4,17 @@ import re
 from dataclasses import dataclass, field
 from datetime import date
 
+from aemvc.classes import Label
 from aemvc.cohort.adni.images import Image
-from aemvc.values import Label
+from aemvc.errors import InputError
+from aemvc.values import MAX_AGE
 
 # The furthest that a clinic visit may be from a scan and still be its visit.
 VISIT_WINDOW_DAYS = 90
 SOURCES = ("DXSUM", "ADNIMERGE")
+# The class of a cell that is no diagnosis. The label's `group` then holds the error.
+UNREADABLE = "?"
+DAYS_PER_YEAR = 365.25
 _BASELINE = re.compile(r"(4_)?(sc|scmri|bl)|f|m00?|v0[123]|.*(screening|baseline).*", re.I)
 _SCREENING = re.compile(r"sc|.*screening.*", re.I)
 _FOLLOW_UP = re.compile(r"(4_)?(init|[mvy]\d+)|tau|.*(month|year|initial|cont).*", re.I)
@@ -43,7 +48,11 @@ class History:
 
     visits: list[Visit] = field(default_factory=list)
     groups: dict[tuple[str, str | None], set[Label]] = field(default_factory=dict)
-    sex: str | None = None
+    sexes: set[str] = field(default_factory=set)
+    birth: date | None = None
+    birth_year: date | None = None  # Its middle.
+    entry_day: date | None = None
+    entry_age: float | None = None
     baseline_day: date | None = None
     baseline_age: float | None = None
     age_at_image: dict[str | None, float] = field(default_factory=dict)
@@ -52,6 +61,9 @@ class History:
         self.visits.append(visit)
         if visit.label and not visit.day and any(map(_BASELINE.fullmatch, visit.codes)):
             self.enrol(f"{visit.source} at baseline", visit.label)
+
+    def add_sex(self, sex: str | None) -> None:
+        self.sexes.update(filter(None, [sex]))
 
     def enrol(self, source: str, label: Label, image: Image | None = None) -> None:
         """Record the group at enrolment, as `source` gives it for the person or for one image."""
@@ -66,7 +78,7 @@ class History:
             labels = self.groups.get((source, image.image_id)) or self.groups[source, None]
             if len({label.diagnosis for label in labels}) == 1:
                 found[source] = min(labels)
-        return found
+        return dict(sorted(found.items(), key=lambda item: item[1].diagnosis == UNREADABLE))
 
     def visits_of(self, image: Image) -> list[Visit]:
         """The rows of the visit at which `image` was taken, nearest first."""
@@ -79,17 +91,18 @@ class History:
 
     def is_baseline(self, image: Image) -> bool | None:
         """None if neither a date nor a visit code tells."""
-        if image.day and self.baseline_day:
-            days = (image.day - self.baseline_day).days
-            if days <= VISIT_WINDOW_DAYS:
-                return True
+        start = self.baseline_day or self.entry_day
+        if image.day and start and (image.day - start).days <= VISIT_WINDOW_DAYS:
+            return True
         if _BASELINE.fullmatch(code := image.visit_code or ""):
             return True
-        return False if _FOLLOW_UP.fullmatch(code) or (image.day and self.baseline_day) else None
+        return False if _FOLLOW_UP.fullmatch(code) or (image.day and start) else None
 
     def phase(self, image: Image) -> str | None:
         if stated := image.phase or next((v.phase for v in self.visits_of(image) if v.phase), None):
             return stated
+        if (image.visit_code or "").startswith("4_"):
+            return "ADNI4"
         if not (image.day and self.is_baseline(image)):
             return None
         roster_id = int(image.subject.rpartition("_")[2])
@@ -102,13 +115,27 @@ class History:
         return bool(is_screening) or self.phase(image) not in ("ADNI1", None)
 
     def age(self, image: Image) -> float | None:
-        if self.baseline_age and self.baseline_day and image.day:
-            return round(self.baseline_age + (image.day - self.baseline_day).days / 365.25, 1)
-        at_baseline = self.baseline_age if self.is_baseline(image) else None
-        return at_baseline or self.age_at_image.get(image.image_id)
+        """From the most exact source that gives one."""
+
+        def since(day: date | None, age_then: float | None) -> float | None:
+            if day is None or age_then is None or image.day is None:
+                return None
+            return round(age_then + (image.day - day).days / DAYS_PER_YEAR, 1)
+
+        ages = (
+            since(self.baseline_day, self.baseline_age),
+            since(self.entry_day, self.entry_age),
+            (self.baseline_age or self.entry_age) if self.is_baseline(image) else None,
+            self.age_at_image.get(image.image_id),
+            since(self.birth or self.birth_year, 0),
+        )
+        return next((age for age in ages if age and 0 < age <= MAX_AGE), None)
 
     def label(self, image: Image, *, is_first_scan: bool) -> tuple[Label | None, str | None]:
-        """The diagnosis when `image` was taken, and its source or why there is none."""
+        """The diagnosis when `image` was taken, and its source or why there is none.
+
+        Raises if it rests on a cell that is no diagnosis.
+        """
         enrolment = self.enrolment(image)
         at_visit = [visit for visit in self.visits_of(image) if visit.label]
         if at_visit:
@@ -137,6 +164,8 @@ class History:
 def _with_group(label: Label | None, source: str, enrolment: dict[str, Label]) -> tuple[Label, str]:
     """Visits say only MCI or CN. The finer group, such as LMCI or SMC, is from enrolment."""
     assert label is not None
+    if label.diagnosis == UNREADABLE:
+        raise InputError(label.group)
     finer = [
         other
         for other in (label, *enrolment.values())

@@ -14,12 +14,15 @@ from aemvc.cohort.adni.images import Image
 ECAT_TRACER = slice(78, 110)
 
 
-def read_xml(path: Path, image: Image) -> dict[str, str]:
-    """Fill in `image`, and return the file's fields. They are empty if it cannot be parsed."""
+def read_xml(path: Path, image: Image) -> tuple[dict[str, str], list[str]]:
+    """Fill in `image`, and return the file's fields and the ids of the image and its original.
+
+    Both are empty if the file cannot be parsed.
+    """
     try:
         root = ElementTree.parse(path).getroot()
     except (ElementTree.ParseError, LookupError, ValueError, FileNotFoundError, PermissionError):
-        return {}
+        return {}, []
     fields: dict[str, str] = {}
     for element in root.iter():
         if text := (element.text or "").strip():
@@ -30,7 +33,9 @@ def read_xml(path: Path, image: Image) -> dict[str, str]:
     image.visit_code = image.visit_code or fields.get("visitIdentifier")
     if match := re.match(r"ADNI ?([1-4]|GO)\b(?!/)", fields.get("visitIdentifier", "")):
         image.phase = image.phase or values.phase(match[0])
-    return fields
+    if (series := fields.get("seriesIdentifier", "")).isdecimal():
+        image.series_id = image.series_id or f"S{series}"
+    return fields, [f"I{(uid.text or '').strip()}" for uid in root.iterfind(".//{*}imageUID")]
 
 
 def read_own_header(image: Image) -> None:
@@ -59,7 +64,9 @@ def _read_dicom(image: Image) -> None:
         tesla = values.parse_tesla(header.get("MagneticFieldStrength"))
         image.field_strength = image.field_strength or tesla
         for drug in header.get("RadiopharmaceuticalInformationSequence", []):
-            image.tracer = image.tracer or drug.get("Radiopharmaceutical")
+            codes = drug.get("RadiopharmaceuticalCodeSequence", [])
+            names = [drug.get("Radiopharmaceutical"), *(code.get("CodeMeaning") for code in codes)]
+            image.tracer = image.tracer or ", ".join(dict.fromkeys(filter(None, names)))
 
 
 def _first_date(texts: Iterable[object]) -> date | None:

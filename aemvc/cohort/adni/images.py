@@ -25,10 +25,10 @@ PTID = re.compile(r"(?<!\d)\d{3}_S_\d{4,5}(?!\d)")
 _NOT_A_PARTICIPANT = re.compile(r"ADNIDOD|(?<!\d)\d{3}_[PV]_\d{4,5}(?!\d)")
 _FILE_NAME = re.compile(
     r"_S_\d+_(?P<modality>MR|PT|PET|CT)_(?P<description>.*?)"
-    r"(?:_(?:br_raw|[A-Za-z]+)_\d{14,17}(?:_\d+)?)?_S\d+_I\d+"
+    r"(?:_(?:br_raw|[A-Za-z]+)_\d{14,17}(?:_\d+)?)?(?:_S\d+_I\d+|(?:\.[A-Za-z]+)+$)"
 )
 _SERIES = re.compile(r"_(S\d+)_I\d+")
-_PART_NUMBER = re.compile(r"_(\d{1,6})_S\d+_I\d+")
+_PART_NUMBER = re.compile(r"_(\d{1,6})_S\d+_I\d+|_\d{14,17}_(\d{1,6})\.")
 _LEAF_FOLDER = re.compile(r"[SI]\d+")
 _DATE_FOLDER = re.compile(r"(\d{4}-\d\d-\d\d)_\d\d_\d\d_\d\d")
 
@@ -49,7 +49,10 @@ class Image:
     phase: str | None = None
     field_strength: float | None = None
     tracer: str | None = None
+    weighting: str | None = None
+    date_problem: str | None = None  # Why a table's date could not be read.
     failed_qc_in: str | None = None
+    is_selected: bool = False  # By Mayo's QC, as the best of its visit.
     is_spread: bool = False
     series_tracer: str | None = None  # A description in its series that names the tracer.
 
@@ -146,5 +149,5 @@ def _one_copy(copies: list[Image], skipped: list[Skipped]) -> Image:
 def _parts(names: Iterable[str]) -> set[str]:
     """What tells one slice or frame from another, in copies whose names differ otherwise."""
     images = [name for name in names if format_of(name)]
-    numbers = {match[1] for name in images if (match := _PART_NUMBER.search(name))}
+    numbers = {match[1] or match[2] for name in images if (match := _PART_NUMBER.search(name))}
     return numbers or {name for name in images if format_of(name) == "DICOM"}
