@@ -4,6 +4,7 @@ import re
 from typing import Literal
 
 from aemvc.classes import Label, parse_label
+from aemvc.errors import InputError
 from aemvc.tables import Row, Table, column_key
 
 ADNI_MISSING = ("-1", "-4", "-1.0", "-4.0")
@@ -77,9 +78,17 @@ def parse_tesla(cell: object) -> float | None:
 def field_strength(table: Table, row: Row, column: int | None) -> float | None:
     if column is None or (cell := text(table, row, column)) is None:
         return None
-    if (tesla := parse_tesla(cell)) is None:
+    if (tesla := parse_tesla(cell) or _tesla_of_number(table, row, column)) is None:
         raise table.error(row, column, "is not a field strength in tesla, such as 1.5 or 3")
     return tesla
+
+
+def _tesla_of_number(table: Table, row: Row, column: int) -> float | None:
+    """For the other ways in which a spreadsheet writes a number, such as 3.00E+00."""
+    try:
+        return parse_tesla(table.number(row, column))
+    except InputError:
+        return None
 
 
 def phase(cell: str | None) -> str | None:

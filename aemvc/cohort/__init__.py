@@ -77,7 +77,7 @@ def plan_cohort(
     if exclusions:
         people = select.exclude_listed(people, absolute(Path(exclusions)), notes)
     if problems := doubts.blocking(people):
-        raise InputError("\n".join([listed(problems), *doubts.notes()]))
+        raise InputError("\n".join([listed(problems), *doubts.notes(without=set(problems))]))
     if pet_reference == "none":
         check_one_unit(people)
     return Plan(people, sorted(skipped, key=lambda entry: str(entry.path)), notes + doubts.notes())

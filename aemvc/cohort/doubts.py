@@ -1,7 +1,7 @@
 """What the input leaves open, held back until it is known whether the run depends on it."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from typing import TypeVar
 
 from aemvc.cohort.people import Person
@@ -51,10 +51,12 @@ class Doubts:
     def block(self, subject: str, problem: str) -> None:
         self._blocking.setdefault(subject, problem)
 
-    def notes(self) -> list[str]:
+    def notes(self, without: Collection[str] = ()) -> list[str]:
         notes = []
         for problems in self._unknown.values():
-            first, *rest = problems
+            if not (shown := [problem for problem in problems if problem not in without]):
+                continue
+            first, *rest = shown
             examples = some(dict.fromkeys(problems[problem] for problem in rest))
             more = f" So are {len(rest):,} more: {examples}." if rest else ""
             notes.append(f"Taken as unknown: {first}{more}")

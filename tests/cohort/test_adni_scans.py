@@ -224,10 +224,11 @@ def test_the_stamp_in_a_file_name_is_never_taken_for_a_date(tmp_path):
     assert "A PET was found and not paired" in plan.summary()
 
 
-def test_ids_fall_back_on_the_folders(tree):
+@pytest.mark.parametrize("prefix", ["", f"ADNI_{A}_MR_slice_"])
+def test_ids_fall_back_on_the_folders(tree, prefix):
     t1 = tree.t1(A, "MPRAGE", suffix=".dcm", n_files=2)
     for number, file in enumerate(sorted(t1.folder.iterdir())):
-        file.rename(file.with_name(f"{number}.dcm"))
+        file.rename(file.with_name(f"{prefix}{number}.dcm"))
     person = only_person(tree)
     assert (person.subject, person.t1.image_id, len(person.t1.files())) == (A, t1.image_id, 2)
 

@@ -46,6 +46,7 @@ def test_a_clean_sheet(plan, tmp_path):
         "\ufeff" + CLEAN.replace("\n", "\r\n\r\n"),
         CLEAN.replace(",", ";").replace("1.5", "1,5"),
         CLEAN.replace(",", " \t ").replace("scans/", "scans\\"),
+        CLEAN.replace(",1.5,", ",1.50E+00,"),
         "My cohort, May\n,,\n" + CLEAN + "# checked\n",
         "Exclude,Field Strength,Sex,AGE,Diagnosis,PET,T1,Subject ID\n"
         "FALSE,1.5T,female,71.50,nc,scans/a_pet.nii,./scans/a.nii,007\n"

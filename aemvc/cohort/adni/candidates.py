@@ -84,27 +84,13 @@ def as_candidates(
     for image in images:
         description, pet = " ".join((image.description or "").split()), is_pet(image)
         phase = history.phase(image)
-        is_recent = (
-            phase in _ACCELERATED_PHASES if phase else (image.day or date.min) >= _ACCELERATED_FROM
-        )
-        product = (
-            ()
-            if pet
-            else descriptions.t1_rank(
-                description, prefer_scaled_2=prefer_scaled_2, prefer_accelerated=is_recent
-            )
-        )
+        product = () if pet else _t1_rank(image, phase, prefer_scaled_2)
         ids = [int(text[1:]) if text else 0 for text in (image.series_id, image.image_id)]
         candidate = Candidate(
             subject=image.subject,
             kind="FDG" if pet else "T1",
             source=image.source,
-            rank=(
-                image.format == "Interfile",
-                not image.is_selected,
-                *product,
-                image.day or date.max,
-            ),
+            rank=(image.format == "Interfile", *product, image.day or date.max),
             tie_break=tuple(ids),
             traits=frozenset([image.source]),
             description=description,
@@ -117,6 +103,13 @@ def as_candidates(
         )
         candidates[candidate] = image
     return candidates
+
+
+def _t1_rank(t1: Image, phase: str | None, prefer_scaled_2: bool) -> tuple[int, ...]:
+    is_recent = phase in _ACCELERATED_PHASES if phase else (t1.day or date.min) >= _ACCELERATED_FROM
+    return not t1.is_selected, *descriptions.t1_rank(
+        t1.description or "", prefer_scaled_2=prefer_scaled_2, prefer_accelerated=is_recent
+    )
 
 
 def _is_t1(image: Image) -> bool:

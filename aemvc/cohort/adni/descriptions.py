@@ -35,6 +35,7 @@ def _words(description: str) -> str:
     return " ".join(re.findall(r"[a-z0-9]+", description.lower()))
 
 
+@cache
 def is_t1(description: str, weighting: str | None) -> bool:
     """`weighting` is a table's `series_type`, which vouches for a name that tells nothing."""
     words = _words(description)
@@ -42,10 +43,12 @@ def is_t1(description: str, weighting: str | None) -> bool:
     return bool(is_named) and not _NEVER_T1.search(words)
 
 
+@cache
 def t1_drawbacks(description: str) -> tuple[str, ...]:
     return ("a fast, experimental scan",) * bool(_EXPERIMENTAL.search(_words(description)))
 
 
+@cache
 def t1_rank(
     description: str, *, prefer_scaled_2: bool, prefer_accelerated: bool
 ) -> tuple[int, ...]:
@@ -64,16 +67,19 @@ def t1_rank(
     )
 
 
+@cache
 def is_uptake_image(description: str) -> bool:
     """False for early frames, attenuation scans, uncorrected images and those in a template."""
     return not _NEVER_PET.search(_words(description))
 
 
+@cache
 def pet_level(description: str) -> str:
     words = _words(description)
     return next((level for level, text in _PET_LEVELS.items() if re.search(text, words)), "raw")
 
 
+@cache
 def is_processed_fdg(description: str) -> bool:
     """ADNI's processed FDG is the one tracer whose description has no tracer word."""
     return any(re.match(text, _words(description)) for text in _PET_LEVELS.values())

@@ -25,7 +25,7 @@ PTID = re.compile(r"(?<!\d)\d{3}_S_\d{4,5}(?!\d)")
 _NOT_A_PARTICIPANT = re.compile(r"ADNIDOD|(?<!\d)\d{3}_[PV]_\d{4,5}(?!\d)")
 _FILE_NAME = re.compile(
     r"_S_\d+_(?P<modality>MR|PT|PET|CT)_(?P<description>.*?)"
-    r"(?:_(?:br_raw|[A-Za-z]+)_\d{14,17}(?:_\d+)?)?(?:_S\d+_I\d+|(?:\.[A-Za-z]+)+$)"
+    r"(?:_(?:br_raw|[A-Za-z]+)_\d{14,17}(?:_\d+)?[_.]|_S\d+_I\d+)"
 )
 _SERIES = re.compile(r"_(S\d+)_I\d+")
 _PART_NUMBER = re.compile(r"_(\d{1,6})_S\d+_I\d+|_\d{14,17}_(\d{1,6})\.")

@@ -57,14 +57,9 @@ class _Meaning(NamedTuple):
 
 def precedes(first: Session, second: Session) -> bool:
     """False where the order is the reverse, and where it is not known."""
-    for evidence in (
-        (first.moment and first.moment.day, second.moment and second.moment.day),
-        (first.age, second.age),
-        (s.moment.second_of_day if s.moment else None for s in (first, second)),
-    ):
-        one, other = evidence
+    for one, other in zip(_evidence(first), _evidence(second), strict=True):
         if one is not None and other is not None and one != other:
-            return one < other  # type: ignore[operator]
+            return one < other
     return _name_precedes(first.name, second.name)
 
 
@@ -89,6 +84,12 @@ def is_baseline_name(name: str) -> bool:
 def is_follow_up_name(name: str) -> bool:
     """`ses-M12` or `ses-post`. `ses-2` and `ses-year1` may be where a study starts."""
     return bool(re.fullmatch(r"ses-M0*[1-9]\d*", name)) or (_meaning(name).stage or 0) >= _DURING
+
+
+def _evidence(session: Session) -> tuple[float | None, ...]:
+    if session.moment is None:
+        return None, session.age, None
+    return session.moment.day.toordinal(), session.age, session.moment.second_of_day
 
 
 def _name_precedes(first: str, second: str) -> bool:
