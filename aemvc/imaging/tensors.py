@@ -13,12 +13,22 @@ from aemvc.imaging.volume import Volume
 
 
 def choose_device(setting: str) -> str:
-    available = torch.cuda.is_available()
-    if setting == "cuda" and not available:
-        raise InputError("device is cuda, but torch finds no GPU here. Set device to auto or cpu.")
+    """Only `cuda` takes the GPU. `auto` is the CPU, as the GPU's results are yet to be compared."""
+    if setting != "cuda":
+        return "cpu"
+    if not torch.cuda.is_available():
+        raise InputError("device is cuda, but torch finds no GPU here. Set device to cpu.")
+    try:
+        # torch also counts as available a GPU that is full, taken, or too old for its kernels.
+        torch.ones(1, device="cuda").add(1).item()
+    except RuntimeError as error:
+        cause = str(error).strip().partition("\n")[0]
+        raise InputError(
+            f"device is cuda, but torch cannot use the GPU here ({cause}). Set device to cpu."
+        ) from None
     # TensorFloat-32 would round the convolutions differently from the CPU.
     torch.backends.cudnn.allow_tf32 = False
-    return "cuda" if available and setting != "cpu" else "cpu"
+    return "cuda"
 
 
 def filtered(channels: Tensor, bands: Sequence[Tensor]) -> Tensor:

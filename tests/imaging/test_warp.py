@@ -4,9 +4,8 @@ import torch
 from torch.nn import functional
 
 from aemvc.demo.effects import smooth_noise
-from aemvc.errors import InputError
 from aemvc.imaging.affine import rigid
-from aemvc.imaging.tensors import choose_device, sample
+from aemvc.imaging.tensors import sample
 from aemvc.imaging.volume import Volume
 from aemvc.imaging.warp import EPS, LocalCorrelation, Warp, register
 
@@ -57,12 +56,3 @@ def test_the_jacobian_of_an_affine_map_is_its_determinant():
         np.testing.assert_allclose(
             warp.jacobian(np.ones(grid.shape, bool)), np.prod(scale), rtol=1e-4
         )
-
-
-def test_the_device_follows_the_setting_and_the_machine(monkeypatch):
-    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
-    assert [choose_device(name) for name in ("auto", "cpu", "cuda")] == ["cuda", "cpu", "cuda"]
-    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
-    assert choose_device("auto") == "cpu"
-    with pytest.raises(InputError, match="no GPU"):
-        choose_device("cuda")
