@@ -2,11 +2,13 @@
 
 import re
 import shutil
-import subprocess
 import sys
 from collections.abc import Iterable
 from pathlib import Path
 
+from aemvc.cluster.asking import ask
+from aemvc.cluster.patience import least_wait_hours
+from aemvc.cluster.slurm import follow_jobs
 from aemvc.errors import InputError
 from aemvc.wording import some
 
@@ -36,19 +38,21 @@ def check_names(subjects: Iterable[str], arguments: Iterable[object]) -> None:
             "On a cluster, install aemvc in a folder without spaces or shell characters in its "
             f"path, not in {sys.prefix}."
         )
+    least_wait_hours()  # Refuses a value that is no number.
 
 
 def check_slurm() -> None:
-    """The executor learns of finished jobs from sacct, and without it would wait forever."""
+    """Make sure that the end of every job will be noticed, which takes sacct and our own check."""
     for command in ("sbatch", "sacct"):
         if not shutil.which(command):
             raise InputError(f"There is no {command} here. Run this on the cluster's login node.")
-    reply = subprocess.run(["sacct", "--allocations"], capture_output=True, text=True)
-    if reply.returncode:
+    reply = ask(["sacct", "--allocations"])
+    if not reply.succeeded:
         raise InputError(
-            f"The slurm profile needs Slurm's accounting, but sacct says: {reply.stderr.strip()}\n"
+            f"The slurm profile needs Slurm's accounting, but sacct says: {reply.text}\n"
             "Without it, run `aemvc run --cores N` inside one job."
         )
+    follow_jobs()
 
 
 def _reaches_a_shell_unchanged(text: str) -> bool:

@@ -35,5 +35,6 @@ def cohort_without_scans(*subjects: str) -> None:
     for name in ("template.nii.gz", "labels.nii.gz"):
         (atlas / name).touch()
     request = atlas_request(dict.fromkeys(USER_ATLAS))
-    record = {"failure": None, **vars(Findings()), "request": request, "files": []}
+    files = [path.name for path in atlas.iterdir()]
+    record = {"failure": None, **vars(Findings()), "request": request, "files": files}
     write_json(atlas / STATUS, record)

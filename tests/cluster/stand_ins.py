@@ -14,13 +14,23 @@ class Dialect(NamedTuple):
     job_id: str
     accepted: str
     forgotten: str
+    cancel: str
+    listed: str
 
 
 DIALECTS = {
-    "sge": Dialect("qsub", "qstat", "41", "41", "Following jobs do not exist: \n41"),
-    "pbs": Dialect("qsub", "qstat", "41.head", "41.head", "qstat: Unknown Job Id 41.head"),
+    "sge": Dialect(
+        *("qsub", "qstat", "41", "41", "Following jobs do not exist: \n41", "qdel"),
+        listed="    410 0.5 aemvc ida Eqw 01/02/2020\n     41 0.5 aemvc ida {} 01/02/2020 10:00:00",
+    ),
+    "pbs": Dialect(
+        *("qsub", "qstat", "41.head", "41.head", "qstat: Unknown Job Id 41.head", "qdel"),
+        listed="Job Id: 41.head\n    job_state = {}\n    queue = short",
+    ),
     "lsf": Dialect(
-        "bsub", "bjobs", "41", "Job <41> is submitted to queue <normal>.", "Job <41> is not found"
+        *("bsub", "bjobs", "41", "Job <41> is submitted to queue <normal>."),
+        *("Job <41> is not found", "bkill"),
+        listed="{}",
     ),
 }
 

@@ -37,6 +37,12 @@ def test_an_installation_with_a_space_is_refused(monkeypatch):
         check_names([], [])
 
 
+def test_a_limit_that_is_no_number_is_refused(monkeypatch):
+    monkeypatch.setenv("AEMVC_WAIT_HOURS", "2 days")
+    with pytest.raises(InputError, match="AEMVC_WAIT_HOURS is '2 days'"):
+        check_names([], [])
+
+
 def test_a_machine_without_slurm_is_told_so(monkeypatch):
     monkeypatch.setenv("PATH", str(Path.cwd()))
     with pytest.raises(InputError, match="no sbatch"):

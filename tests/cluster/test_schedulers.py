@@ -1,23 +1,27 @@
 """The submit and status commands of the SGE, PBS and LSF profiles, against stand-ins."""
 
+import subprocess
 from pathlib import Path
 
 import pytest
 
-from aemvc.cluster.__main__ import status, submit
+from aemvc.cluster import asking
+from aemvc.cluster.__main__ import main, status, submit
+from aemvc.cluster.patience import State
 from aemvc.cluster.schedulers import SCHEDULERS
 from tests.cluster.stand_ins import DIALECTS
 
 each_scheduler = pytest.mark.parametrize("name", SCHEDULERS)
 
 
-def queue(stand_ins, name, *, script=None):
-    """Submit a job that runs `script` at once, or never runs if there is none."""
+def queue(stand_ins, name, *, script=None, starts=True):
+    """Submit a job that runs `script` at once. One that does not is kept in the file `script`."""
     jobscript = Path("job's $cript.sh").absolute()
     jobscript.write_text(f"#!/bin/sh\n{script}\n")
     jobscript.chmod(0o755)
     dialect = DIALECTS[name]
-    stand_ins.install(dialect.submit, dialect.accepted, first="sh" if script else "")
+    action = "sh" if script and starts else f"cat > {stand_ins.folder / 'script'}"
+    stand_ins.install(dialect.submit, dialect.accepted, first=action)
     return submit(SCHEDULERS[name], 1500, 75, str(jobscript))
 
 
@@ -50,23 +54,170 @@ def test_a_job_reports_its_own_outcome(stand_ins, name, script, outcome):
 
 
 @pytest.mark.parametrize(
-    ("name", "reply", "outcome"),
+    ("name", "options", "expected"),
     [
-        *((name, dialect.forgotten, "failed") for name, dialect in DIALECTS.items()),
-        ("pbs", "qstat: 41.head Job has finished, use -x or -H to obtain historical", "failed"),
-        ("pbs", "Job Id: 41.head\n    job_state = C", "failed"),
-        ("lsf", "EXIT", "failed"),
-        ("sge", "job_number:                 41", "running"),
-        ("pbs", "Job Id: 41.head\n    job_state = Q", "running"),
-        ("lsf", "PEND", "running"),
-        *((name, "cannot connect to the server", "running") for name in DIALECTS),
+        ("pbs", "-l select=1:ncpus=1", "-l walltime=01:15:00 -l select=1:ncpus=1:mem=1500mb"),
+        ("pbs", "-lselect=1,place=free", "-l walltime=01:15:00 -lselect=1:mem=1500mb,place=free"),
+        ("pbs", "-l walltime=9:00,select=1:mem=9gb", "-l walltime=9:00,select=1:mem=9gb"),
+        (
+            "pbs",
+            "-l place=free",
+            "-l walltime=01:15:00,select=1:ncpus=1:mem=1500mb -l place=free",
+        ),
+        ("pbs", "-l nodes=1:ppn=1,mem=9gb", "-l walltime=01:15:00 -l nodes=1:ppn=1,mem=9gb"),
+        ("sge", "-l h_vmem=9G", "-l h_rt=01:15:00,mem_free=1500M -l h_vmem=9G"),
+        ("lsf", "-W 9 -M 9GB -R rusage[mem=9GB]", "-W 9 -M 9GB -R rusage[mem=9GB]"),
+        ("lsf", "-R select[avx]", "-W 75 -M 1500MB -R rusage[mem=1500MB] -R select[avx]"),
     ],
 )
-def test_a_silent_job_fails_only_once_it_has_left_the_queue(stand_ins, name, reply, outcome):
-    job_id = queue(stand_ins, name)
+def test_our_requests_fit_in_with_the_users(stand_ins, monkeypatch, name, options, expected):
+    monkeypatch.setenv("AEMVC_SUBMIT_OPTIONS", options)
+    queue(stand_ins, name)
+    (call,) = stand_ins.calls(DIALECTS[name].submit)
+    assert " ".join(call).partition(" -o log ")[2] == expected
+
+
+CODES = {
+    "sge": {
+        State.QUEUED: "qw Rq",
+        State.RUNNING: "r t hr Rr Rt dr dRt",
+        State.HELD: "hqw hRwq",
+        State.SUSPENDED: "s ts S tS T RtT ds",
+        State.STUCK: "Eqw Ehqw EhRqw",
+    },
+    "pbs": {
+        State.QUEUED: "Q W T M",
+        State.RUNNING: "R E B",
+        State.HELD: "H",
+        State.SUSPENDED: "S U",
+        State.ENDED: "C F X",
+    },
+    "lsf": {
+        State.QUEUED: "PEND PROV WAIT",
+        State.RUNNING: "RUN",
+        State.HELD: "PSUSP",
+        State.SUSPENDED: "USUSP SSUSP",
+        State.UNKNOWN: "UNKWN",
+        State.ENDED: "DONE EXIT ZOMBI",
+    },
+}
+
+
+def show(stand_ins, name, code):
+    stand_ins.install(DIALECTS[name].query, DIALECTS[name].listed.format(code))
+
+
+def checks(name, n):
+    return [status(SCHEDULERS[name], DIALECTS[name].job_id) for _ in range(n)]
+
+
+@each_scheduler
+def test_every_documented_state_is_known(stand_ins, name):
+    for state, codes in [*CODES[name].items(), (State.UNKNOWN, "Z")]:
+        for code in codes.split():
+            show(stand_ins, name, code)
+            assert SCHEDULERS[name].state_of(DIALECTS[name].job_id)[0] is state, code
+
+
+@pytest.mark.parametrize(
+    ("name", "reply"),
+    [
+        *((name, dialect.forgotten) for name, dialect in DIALECTS.items()),
+        ("pbs", "qstat: 41.head Job has finished, use -x or -H to obtain historical"),
+    ],
+)
+def test_a_silent_job_fails_once_it_has_left_the_queue(stand_ins, name, reply):
+    queue(stand_ins, name)
     stand_ins.install(DIALECTS[name].query, reply)
-    assert [status(SCHEDULERS[name], job_id) for _ in range(2)] == ["running", outcome]
-    assert stand_ins.calls(DIALECTS[name].query)[0][-1] == job_id
+    assert checks(name, 2) == ["running", "failed"]
+
+
+@each_scheduler
+def test_a_held_job_is_given_up_and_does_nothing_if_it_starts_later(stand_ins, name, capsys):
+    queue(stand_ins, name, script="touch worked", starts=False)
+    show(stand_ins, name, CODES[name][State.HELD].split()[0])
+    stand_ins.install(DIALECTS[name].cancel, "permission denied")
+
+    assert checks(name, 5) == ["running"] * 4 + ["failed"]
+
+    assert stand_ins.calls(DIALECTS[name].cancel) == [[DIALECTS[name].job_id]]
+    assert capsys.readouterr().err.count("is held") == 2
+    assert subprocess.run(["sh", stand_ins.folder / "script"]).returncode == 1
+    assert not Path("worked").exists()
+
+
+def test_a_requeued_job_runs_again_unless_it_has_failed(stand_ins):
+    queue(stand_ins, "lsf", script="echo >> attempts; kill -$SIGNAL $PPID; exit 1", starts=False)
+    for signal in ("KILL", "0", "0"):
+        subprocess.run(["env", f"SIGNAL={signal}", "sh", stand_ins.folder / "script"])
+    assert len(Path("attempts").read_text()) == 2
+
+
+@each_scheduler
+@pytest.mark.parametrize(
+    ("state", "hours"), [(State.QUEUED, 72), (State.RUNNING, 24), (State.SUSPENDED, 1), (None, 1)]
+)
+def test_no_state_is_waited_on_for_ever(stand_ins, clock, name, state, hours):
+    queue(stand_ins, name)
+    if state:
+        show(stand_ins, name, CODES[name][state].split()[0])
+    else:
+        stand_ins.install(DIALECTS[name].query, "", first="echo cannot connect >&2; exit 1")
+    checks(name, 1)
+    clock.pass_hours(0.9 * hours)
+    assert checks(name, 1) == ["running"]
+    clock.pass_hours(0.2 * hours)
+    assert checks(name, 1) == ["failed"]
+
+
+def test_a_job_that_keeps_changing_state_gains_no_time(stand_ins, clock):
+    queue(stand_ins, "lsf")
+    outcomes = []
+    for code in ["RUN", "SSUSP"] * 3:
+        show(stand_ins, "lsf", code)
+        clock.pass_hours(0.4)
+        outcomes += checks("lsf", 1)
+    assert outcomes == ["running"] * 5 + ["failed"]
+
+
+def test_the_user_can_raise_the_limits(stand_ins, clock, monkeypatch):
+    monkeypatch.setenv("AEMVC_WAIT_HOURS", "10")
+    queue(stand_ins, "pbs")
+    show(stand_ins, "pbs", "H")
+    assert set(checks("pbs", 6)) == {"running"}
+    clock.pass_hours(11)
+    assert checks("pbs", 1) == ["failed"]
+
+
+def test_a_query_that_hangs_counts_as_no_answer(stand_ins, monkeypatch):
+    stand_ins.install("bjobs", "", first="exec sleep 9")
+    monkeypatch.setattr(asking, "TIMEOUT_S", 0.1)
+    state, reason = SCHEDULERS["lsf"].state_of("41")
+    assert state is State.UNKNOWN and "did not answer" in reason
+
+
+@pytest.fixture
+def cancelled_while_suspended(stand_ins, clock):
+    queue(stand_ins, "lsf", script="kill -KILL $PPID")
+    show(stand_ins, "lsf", "SSUSP")
+    stand_ins.install("bkill", "")
+    checks("lsf", 1)
+    clock.pass_hours(2)
+    assert checks("lsf", 3) == ["running"] * 3
+    assert stand_ins.calls("bkill")
+
+
+def test_a_job_that_had_started_is_retried_only_once_it_has_ended(
+    stand_ins, cancelled_while_suspended
+):
+    show(stand_ins, "lsf", "EXIT")
+    assert checks("lsf", 2)[-1] == "failed"
+
+
+def test_a_job_that_will_not_end_stops_the_run(cancelled_while_suspended):
+    with pytest.raises(SystemExit, match="although it was cancelled"):
+        for _ in range(30):
+            main("status", "lsf", "41")
 
 
 def test_an_outcome_that_shows_late_counts(stand_ins):
@@ -83,13 +234,20 @@ def test_a_reused_id_does_not_inherit_an_outcome(stand_ins):
     assert status(SCHEDULERS["lsf"], "41") == "running"
 
 
-def test_a_job_stuck_in_grid_engines_error_state_is_removed(stand_ins, capsys):
-    job_id = queue(stand_ins, "sge")
-    stand_ins.install("qstat", "job_number: 41\nerror reason    1: can't chdir to /gone")
+@pytest.mark.parametrize(
+    ("name", "reply"),
+    [
+        ("sge", "job_number: 41\nerror reason    1: out of luck"),
+        ("pbs", "    job_state = Q\n    comment = Can Never Run: out of luck"),
+    ],
+)
+def test_a_job_that_can_never_start_is_removed_at_once(stand_ins, capsys, name, reply):
+    job_id = queue(stand_ins, name)
+    stand_ins.install("qstat", reply)
     stand_ins.install("qdel", "")
-    assert status(SCHEDULERS["sge"], job_id) == "failed"
+    assert checks(name, 1) == ["failed"]
     assert stand_ins.calls("qdel") == [[job_id]]
-    assert "can't chdir" in capsys.readouterr().err
+    assert "out of luck" in capsys.readouterr().err
 
 
 @each_scheduler

@@ -85,6 +85,18 @@ def test_odd_names_reach_the_node_and_nothing_need_be_set():
     assert [(job["Partition"], job["State"]) for job in jobs_from_here()] == [("main", "COMPLETED")]
 
 
+def test_a_held_job_is_cancelled_and_retried(stand_ins):
+    hold_the_first = '[ -e "$0.held" ] || { touch "$0.held"; hold=--hold; }'
+    stand_ins.install(
+        "sbatch", "", first=f'{hold_the_first}; exec {shutil.which("sbatch")} $hold "$@"'
+    )
+    cohort_without_scans("007")
+    said = run("results/subjects/007/t1/status.json", *SLURM)
+    assert "is held (PENDING JobHeld" in said and "without success (CANCELLED" in said
+    assert jobs_from_here()[-1]["State"] == "COMPLETED"
+    assert not slurm("squeue", "--noheader", "--states=PENDING")
+
+
 def test_a_wrong_account_stops_the_run(monkeypatch):
     monkeypatch.setenv("AEMVC_ACCOUNT", "brian-lab")
     cohort_without_scans("007")
