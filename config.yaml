@@ -8,7 +8,7 @@ preset: null
 
 # --- Who is in the cohort (docs/inputs.md) ---
 
-# ADNI tables (collection CSV, ADNIMERGE, DXSUM) that lie outside the input folder.
+# ADNI tables (such as Key_MRI, Study_Entry, DXSUM) that lie outside the input folder.
 tables: []
 # A file of subjects to leave out, as the cohort page writes it.
 exclusions: null

@@ -1,6 +1,23 @@
-"""When two spellings are one id."""
+"""When two spellings are one id, and two ids one person."""
 
+import re
 import unicodedata
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping
+from typing import Any
+
+from aemvc.errors import InputError
+from aemvc.wording import some
+
+ONE_ROW = (
+    "A person who is both trained on and tested makes any score look good. "
+    "Give a diagnosis for one row a person, such as the baseline visit."
+)
+_PERSON = re.compile(r"(?<!\d)(\d{3}_?S_?\d{4,5})(?!\d)|^(.+?)[_-]ses-", re.IGNORECASE)
+_SUFFIXED = re.compile(
+    r"(?P<person>.*\d.*?)[_ -](?:(?P<baseline>bl|sc|baseline|m0+|visit_?0?1)|(?:m|y|visit_?)\d+)",
+    re.IGNORECASE,
+)
 
 
 def folder_key(subject: str) -> str:
@@ -10,4 +27,50 @@ def folder_key(subject: str) -> str:
 
 def loosely(name: str) -> str:
     """Equal for names that a spreadsheet or a hasty hand would confuse, such as 007 and 7."""
-    return folder_key(name).removeprefix("sub-").lstrip("0")
+    return re.sub(r"^(\d+)\.0$", r"\1", folder_key(name).removeprefix("sub-")).lstrip("0")
+
+
+def one_spelling(tables: Mapping[Any, Iterable[str]]) -> dict[str, str]:
+    """For the ids that some tables spell otherwise than the rest, the spelling to use.
+
+    `tables` has the ids of each table by its name. A table that has both 007 and 7 shows that
+    they are two people, and then a third spelling cannot be placed.
+    """
+    spellings: dict[str, dict[object, set[str]]] = defaultdict(lambda: defaultdict(set))
+    for table, ids in tables.items():
+        for name in ids:
+            spellings[loosely(name)][table].add(name)
+    respelt: dict[str, str] = {}
+    for by_table in spellings.values():
+        names = set.union(*by_table.values())
+        table, most = max(by_table.items(), key=lambda item: len(item[1]))
+        if len(most) == 1:
+            fullest = max(sorted(names), key=lambda name: len(name.removesuffix(".0")))
+            respelt |= dict.fromkeys(names - {fullest}, fullest)
+        elif strays := names - most:
+            raise InputError(
+                f"{table} has the subjects {some(most)}, and another table has {some(strays)}, "
+                "which could be either. Spell each id alike everywhere, leading zeros included."
+            )
+    return respelt
+
+
+def refuse_visits(ids: Collection[str], source: object) -> None:
+    """Refuse ids which say that they are several visits of one person."""
+    visits = defaultdict(list)
+    for name, person in _people_of_visits(ids).items():
+        visits[person].append(name)
+    if repeated := [names for names in visits.values() if len(names) > 1]:
+        raise InputError(
+            f"{source} holds repeated visits of {len(repeated):,} people, such as "
+            f"{some(repeated[0])}. {ONE_ROW}"
+        )
+
+
+def _people_of_visits(ids: Collection[str]) -> dict[str, str]:
+    """The person of each id that names a visit, as 002_S_0001_m06 or sub-01_ses-M12 does."""
+    people = {name: match[1] or match[2] for name in ids if (match := _PERSON.search(name))}
+    # Alone, a suffix such as _m01 may as well number the people. It needs a baseline beside it.
+    suffixed = {name: match for name in ids if (match := _SUFFIXED.fullmatch(name))}
+    followed = {match["person"] for match in suffixed.values() if match["baseline"]}
+    return {n: m["person"] for n, m in suffixed.items() if m["person"] in followed} | people

@@ -21,7 +21,7 @@ UNSEALED = ""
 def not_ours(*paths: Path) -> InputError:
     return InputError(
         f"aemvc must write to {some(set(paths), 3)}. What lies there was not written by aemvc, or "
-        "has been changed since. Move it away, or choose another output folder."
+        "has been changed since. Move it away, or choose another place for the output."
     )
 
 

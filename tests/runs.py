@@ -78,6 +78,13 @@ class Study:
     def status(self):
         return {row["subject"]: row for row in read_tsv(self.results / "status.tsv")}
 
+    def own_state(self, name):
+        """The MRI's state, were it not one of many scans of one head."""
+        row = self.status()[name]
+        reasons = [r for r in row["reason"].split("; ") if not r.startswith("PET: ")]
+        is_only_alike = all("the same brain as" in reason for reason in reasons)
+        return "ok" if row["mri"] == "flagged" and is_only_alike else row["mri"]
+
     def feature(self, name, column):
         rows = read_tsv(self.subject(name) / "features.tsv")
         return {

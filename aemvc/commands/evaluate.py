@@ -12,7 +12,7 @@ from threadpoolctl import threadpool_limits
 
 from aemvc.errors import InputError
 from aemvc.learn import store
-from aemvc.learn.dataset import Dataset, check_covariates, load_dataset, task_names
+from aemvc.learn.dataset import Dataset, check_covariates, task_names
 from aemvc.learn.diagnosis import (
     describe,
     holds_summary,
@@ -21,7 +21,8 @@ from aemvc.learn.diagnosis import (
     write_selection,
 )
 from aemvc.learn.experiments import run_paper_part
-from aemvc.learn.model import Model, read_provenance
+from aemvc.learn.loading import load_dataset, with_positive
+from aemvc.learn.model import Model
 from aemvc.learn.paper_tables import write_paper_tables
 from aemvc.learn.parts import (
     DIAGNOSIS_FILES,
@@ -33,12 +34,13 @@ from aemvc.learn.parts import (
     peak_mb,
 )
 from aemvc.learn.protocol import CHOICES, METHODS, Protocol
+from aemvc.learn.provenance import read_provenance
 from aemvc.learn.results import Results, merge, run_part
 from aemvc.ledger import Ledger
 from aemvc.report.brain_maps import Atlas
 from aemvc.report.paper.figures import draw_paper
 from aemvc.report.reliability import draw_reliability
-from aemvc.tables import read_tsv
+from aemvc.tables import MISSING, read_tsv
 from aemvc.wording import some
 
 
@@ -53,7 +55,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--pet", type=Path, required=True, help="the second view; people may be absent from it")
     add("--labels", type=Path, required=True, help="subject, then class")
     add("--out", type=Path, required=True, help="the folder to write the tables and model into")
-    add("--label-column", metavar="NAME", help="the class's column, if it is not the second")
+    add("--label-column", metavar="NAME", help="the class's (default: diagnosis, or the second)")
+    add("--positive", metavar="CLASS", help="the positive one of two (default: the sicker)")
     add("--covariates", type=Path, help="age, sex, site or field_strength, if not in --labels")
     add(
         "--methods",
@@ -70,7 +73,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "n_features": "features kept per view",
         "permutations": "label shuffles for a permutation test",
         "fill": "for rivals that need complete data",
-        "harmonize": "ComBat over this covariate, inside each fold",
+        "harmonize": "remove the differences between these batches, inside each fold",
         "validation": "site leaves one site out at a time",
     }.items():
         value = getattr(default, name)
@@ -98,6 +101,7 @@ def main(args: argparse.Namespace) -> int:
     people = load_dataset(
         args.mri, args.pet, args.labels, args.covariates, label_column=args.label_column
     )
+    people = with_positive(people, args.positive) if args.positive else people
     check_covariates(people, protocol)
     provenance = read_provenance(args.mri)
     tasks = supported_tasks(people, protocol)
@@ -196,4 +200,8 @@ def _print_metrics(path: Path) -> None:
         )
         interval = f"{value:.3f} ({low:.3f} to {high:.3f})"
         print(f"{row['task']:<10} {row['method']:<22} {interval:<27} {accuracy:<9.3f} {auc:.3f}")
+    positives = {row["task"]: row["positive_class"] for row in read_tsv(path)}
+    for task, name in positives.items():
+        if name != MISSING:
+            print(f"In {task}, the positive class is {name}: sensitivity is the share of it found.")
     print(f"The tables are in {path.parent}.")

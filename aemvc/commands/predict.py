@@ -11,21 +11,26 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
+from aemvc.classes import find_class
 from aemvc.cohort.adni.descriptions import pet_level
 from aemvc.cohort.resolution import CHOICES, LEVELS
 from aemvc.commands.run import snakemake_command
 from aemvc.errors import InputError, ScanRejected
 from aemvc.learn import newcomers
-from aemvc.learn.covariates import level, read_covariates
+from aemvc.learn.covariates import Covariates, level, read_covariates
 from aemvc.learn.dataset import Dataset
-from aemvc.learn.model import Model, load_model, read_provenance
+from aemvc.learn.model import Model, load_model
 from aemvc.learn.protocol import COVARIATES
+from aemvc.learn.provenance import check_provenance, read_provenance
 from aemvc.learn.summaries import Row, flag
+from aemvc.ledger import not_ours
 from aemvc.tables import read_tsv, write_tsv
 
 log = logging.getLogger(__name__)
 
 EVIDENCE = {"both": "MRI and PET", "mri": "MRI alone", "pet": "PET alone", "none": "nothing"}
+FIRST_COLUMNS = ("task", "subject", "predicted", "has_pet", "views_used")
+LAST_COLUMNS = ("outside_training_range", "drivers", "notes")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -67,6 +72,8 @@ def main(args: argparse.Namespace) -> int:
             raise InputError(f"{given} does not exist.")
         if args.out and args.out.exists() and args.out.samefile(given):
             raise InputError(f"The answers would overwrite {given}. Choose another --out.")
+    if args.out and args.out.is_file() and not _is_empty_or_answers(args.out):
+        raise not_ours(args.out)
     model = load_model(args.model)
     task = _choose_task(model, args)
     if args.t1:
@@ -78,13 +85,21 @@ def main(args: argparse.Namespace) -> int:
         people, notes = _from_tables(model, args.mri, args.pet)
         known = _covariates(args, people.subjects.tolist())
         newcomers.require_covariates(model.tasks[task], known)
+    known = newcomers.as_trained(model.tasks[task], known)
     rows = list(_answers(model, task, replace(people, covariates=known), notes, args.top))
     _print(model, task, rows)
     if args.out:
         classes = [f"p_{name}" for name in model.tasks[task].classes]
-        columns = ["task", "subject", "predicted", "has_pet", "views_used", *classes]
-        write_tsv(args.out, [*columns, "outside_training_range", "drivers", "notes"], rows)
+        write_tsv(args.out, [*FIRST_COLUMNS, *classes, *LAST_COLUMNS], rows)
     return 0
+
+
+def _is_empty_or_answers(path: Path) -> bool:
+    """Earlier answers may be replaced, unless the user has added columns to them."""
+    with path.open(errors="replace") as file:
+        header = file.readline(100_000).rstrip("\n").split("\t")
+    ours = [name for name in header if not name.startswith("p_")] == [*FIRST_COLUMNS, *LAST_COLUMNS]
+    return ours or not path.stat().st_size
 
 
 def _choose_task(model: Model, args: argparse.Namespace) -> str:
@@ -92,14 +107,20 @@ def _choose_task(model: Model, args: argparse.Namespace) -> str:
         raise InputError(
             f"{args.model} holds no classifier: its cohort had too few labelled people."
         )
-    task = args.task or next(iter(model.tasks))
-    if task not in model.tasks:
-        raise InputError(f"{args.model} has no task {task}. It has {', '.join(model.tasks)}.")
-    return task
+    if args.task is None or args.task in model.tasks:
+        return args.task or next(iter(model.tasks))
+    for task, fitted in model.tasks.items():
+        if {find_class(name, fitted.classes) for name in args.task.split("/")} == {*fitted.classes}:
+            return task
+    raise InputError(f"{args.model} has no task {args.task}. It has {', '.join(model.tasks)}.")
 
 
-def _covariates(args: argparse.Namespace, subjects: list[str]) -> dict[str, np.ndarray]:
-    known = read_covariates(args.covariates, subjects, required=True) if args.covariates else {}
+def _covariates(args: argparse.Namespace, subjects: list[str]) -> Covariates:
+    known: Covariates = {}
+    if args.covariates:
+        known, notes = read_covariates(args.covariates, subjects, required=True)
+        for note in notes:
+            log.info("%s", note)
     for name in COVARIATES:
         if (value := getattr(args, name)) is not None:
             if len(subjects) > 1:
@@ -115,7 +136,7 @@ def _from_tables(model: Model, mri: Path | None, pet: Path | None) -> tuple[Data
     for table in filter(None, (mri, pet)):
         found = read_provenance(table)
         if model.provenance and found:
-            newcomers.check_provenance(model.provenance, found, table)
+            check_provenance(model.provenance, found, table)
         elif model.provenance:
             notes.append(
                 f"no provenance.json lies beside {table}, so its atlas and settings are unchecked"
@@ -177,7 +198,7 @@ def _from_scans(model: Model, args: argparse.Namespace) -> tuple[Dataset, list[s
         if run.returncode:
             raise InputError(f"The workflow stopped on {args.t1}:\n{run.stderr[-3000:]}")
         mri, pet = (folder / "results" / "features" / f"{view}.tsv" for view in ("mri", "pet"))
-        newcomers.check_provenance(model.provenance, read_provenance(mri) or {}, args.t1)
+        check_provenance(model.provenance, read_provenance(mri) or {}, args.t1)
         people = newcomers.read_newcomers(model, mri, pet)
     troubled = [
         f"{view.upper()} {status[view]}"
@@ -215,6 +236,8 @@ def _print(model: Model, task: str, rows: list[Row]) -> None:
         f"{c} {share:.0%}" for c, share in zip(fitted.classes, fitted.class_shares, strict=True)
     )
     print(f"Task {task}. Probabilities hold for the training mix of {shares}.")
+    if len(fitted.classes) == 2:
+        print(f"The positive class is {fitted.classes[0]}.")
     print("The answer is the class whose probability is highest relative to that share.")
     for row in rows:
         answer = row["predicted"] or "no answer"

@@ -2,7 +2,8 @@
 
 from pathlib import Path
 
-from aemvc.learn.dataset import Dataset, check_covariates, load_dataset
+from aemvc.learn.dataset import Dataset, check_covariates
+from aemvc.learn.loading import load_dataset
 from aemvc.learn.protocol import Protocol
 
 

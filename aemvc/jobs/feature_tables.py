@@ -1,14 +1,17 @@
 """The cohort's status table and its two feature tables."""
 
+from collections import defaultdict
 from pathlib import Path
 
 import numpy as np
 
 from aemvc.imaging.limits import MEASURES, judge
-from aemvc.jobs.outcome import read_outcome
+from aemvc.jobs.outcome import Outcome, read_outcome
 from aemvc.jobs.status import Findings, Record, stage, write_json
+from aemvc.learn.rescans import rescans
 from aemvc.report.cohort import FEATURE_OF_VIEW, USABLE
 from aemvc.tables import number, read_tsv, write_tsv
+from aemvc.wording import some
 
 MIN_PEOPLE_FOR_DISTANCE = 10
 MAD_PER_SIGMA = 0.6745
@@ -20,10 +23,12 @@ def run(cohort: Path, atlas: Path, results: Path, request: Record, out: Path) ->
     status: dict[str, Record] = {}
     views: dict[str, dict[str, list[str]]] = {view: {} for view in FEATURE_OF_VIEW}
     outcomes = {}
+    first_with: dict[str, str] = {}
     for person in read_tsv(cohort):
         subject = person["subject"]
         outcome = outcomes[subject] = read_outcome(results / "subjects", person)
         status[subject] = {"subject": subject} | outcome.measures
+        _fail_copies(subject, outcome, first_with)
         outcome.records.clear()
         if outcome.mri.state in USABLE:
             rows = read_tsv(results / "subjects" / subject / "features.tsv")
@@ -36,6 +41,8 @@ def run(cohort: Path, atlas: Path, results: Path, request: Record, out: Path) ->
         for subject, distance in distances(table).items():
             status[subject][f"{view}_distance"] = distance
             getattr(outcomes[subject], view).flag(judge({f"{view}_distance": distance}))
+    for subject, others in same_brains(views["mri"]).items():
+        outcomes[subject].mri.flag([f"it looks like the same brain as {some(others)}"])
     for subject, outcome in outcomes.items():
         status[subject] |= {"mri": outcome.mri.state, "pet": outcome.pet.state}
         status[subject]["reason"] = outcome.reason
@@ -44,6 +51,23 @@ def run(cohort: Path, atlas: Path, results: Path, request: Record, out: Path) ->
     )
     write_json(results / "features" / "provenance.json", request["provenance"])
     return Findings()
+
+
+def _fail_copies(subject: str, outcome: Outcome, first_with: dict[str, str]) -> None:
+    """Fail a scan whose voxels an earlier subject has. `first_with` remembers them."""
+    for view, intake in (("mri", "t1"), ("pet", "pet")):
+        if getattr(outcome, view).state in USABLE:
+            voxels = outcome.records[intake]["inputs"]["voxels_sha256"]
+            if (first := first_with.setdefault(voxels, subject)) != subject:
+                outcome.fail(view, f"the scan is a copy of that of {first}")
+
+
+def same_brains(table: dict[str, list[str]]) -> dict[str, set[str]]:
+    subjects, others = list(table), defaultdict(set)
+    for pair in rescans(np.array([list(map(number, row)) for row in table.values()], ndmin=2)):
+        for one, other in (pair, pair[::-1]):
+            others[subjects[one]].add(subjects[other])
+    return others
 
 
 def distances(table: dict[str, list[str]]) -> dict[str, float]:

@@ -5,7 +5,8 @@ from pathlib import Path
 from aemvc.jobs.cohort_tables import load_cohort
 from aemvc.learn import store
 from aemvc.learn.diagnosis import supported_tasks
-from aemvc.learn.model import Model, read_provenance
+from aemvc.learn.model import Model
+from aemvc.learn.provenance import read_provenance
 
 
 def run(mri: Path, pet: Path, cohort: Path, settings: dict, out: Path) -> None:

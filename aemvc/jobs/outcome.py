@@ -8,6 +8,8 @@ from aemvc.jobs.requests import PET_STAGES, STAGES
 from aemvc.jobs.status import Record, read_status
 from aemvc.tables import MISSING
 
+NEEDS_T1 = "it needs the T1, which failed"
+
 
 @dataclass
 class View:
@@ -27,6 +29,11 @@ class Outcome:
     mri: View
     pet: View
     records: dict[str, Record]
+
+    def fail(self, view: str, reason: str) -> None:
+        setattr(self, view, View("failed", [reason]))
+        if view == "mri" and self.pet.state in ("ok", "flagged"):
+            self.pet = View("failed", [NEEDS_T1])
 
     @property
     def measures(self) -> Record:
@@ -63,7 +70,7 @@ def _view(records: Mapping[str, Record], scan: str) -> View:
     for record in records.values():
         if failure := record["failure"]:
             if failure["stage"] not in records:
-                return View("failed", ["it needs the T1, which failed"])
+                return View("failed", [NEEDS_T1])
             # Only intake knows the file, and names it itself.
             named = failure["stage"] == next(iter(records))
             return View("failed", [failure["reason"] if named else f"{scan}: {failure['reason']}"])

@@ -3,10 +3,10 @@
 from pathlib import Path
 
 from aemvc.jobs.cohort_tables import load_cohort
-from aemvc.learn.model import is_simulated, read_provenance
 from aemvc.learn.paper_tables import write_paper_tables
 from aemvc.learn.parts import paper_parts
 from aemvc.learn.protocol import TASKS
+from aemvc.learn.provenance import is_simulated, read_provenance
 from aemvc.learn.results import load_parts
 
 

@@ -88,7 +88,7 @@ def provenance(config: Mapping[str, Any], atlas: Record, people: Iterable[Person
     keys = ("registration", "pet_alignment", "pet_reference")
     settings = {key: config[key] for key in keys}
     settings |= {key: config[key] and str(Path(config[key]).resolve()) for key in USER_ATLAS}
-    resolution = cohort_resolution(people)
+    resolution = cohort_resolution(people, one_unit=config["pet_reference"] == "none")
     return ({"pet_resolution": resolution} if resolution else {}) | {
         "settings": settings,
         "atlas": digest(atlas),

@@ -9,7 +9,8 @@ from sklearn.base import BaseEstimator
 
 from aemvc import values as cells
 from aemvc.errors import InputError
-from aemvc.learn.inputs import read_by_subject
+from aemvc.ids import one_spelling
+from aemvc.learn.inputs import read_by_subject, respelt
 from aemvc.learn.protocol import COVARIATES
 from aemvc.tables import Row, Table
 from aemvc.wording import some
@@ -19,26 +20,37 @@ Covariates = dict[str, np.ndarray]
 
 def read_covariates(
     path: Path, subjects: Sequence[str] | np.ndarray, *, required: bool
-) -> Covariates:
-    """Those that are known for anybody. Age is a number or NaN; the rest are text or ""."""
+) -> tuple[Covariates, list[str]]:
+    """Those that are known for anybody, and notes. Age is a number or NaN; the rest text or ""."""
     table, rows = read_by_subject(path)
-    found = {}
+    spelling = one_spelling({path: rows, "the features": subjects})
+    rows = respelt(rows, spelling)
+    own = [rows.get(spelling.get(subject, subject)) for subject in subjects]
+    found: Covariates = {}
+    odd: list[InputError] = []
     for name in COVARIATES:
-        column = table.find(name)
-        values = np.array([_value(table, rows.get(s), name, column) for s in subjects])
+        column = table.find(name, *(["gender"] if name == "sex" else []))
+        values = np.array([_value(table, row, name, column, odd) for row in own])
         if not is_unknown(values).all():
             found[name] = values
+    notes = [f"Ages that count as unknown ({len(odd)}), the first in {odd[0]}"] if odd else []
     if required and not found:
         raise InputError(
             f"{path} gives none of {', '.join(COVARIATES)} for the subjects {some(list(subjects))}."
+            + "".join(f" {note}" for note in notes)
         )
-    return found
+    return found, notes
 
 
-def _value(table: Table, row: Row | None, name: str, column: int | None) -> float | str:
+def _value(
+    table: Table, row: Row | None, name: str, column: int | None, odd: list[InputError]
+) -> float | str:
     if name == "age":
-        age = cells.number(table, row, column) if row else None
-        return np.nan if age is None else age
+        try:
+            return (row and cells.age(table, row, column)) or np.nan
+        except InputError as error:
+            odd.append(error)
+            return np.nan
     if row is None:
         return ""
     text = cells.text(table, row, column) if name == "field_strength" else table.text(row, column)
@@ -46,11 +58,11 @@ def _value(table: Table, row: Row | None, name: str, column: int | None) -> floa
 
 
 def level(text: str, name: str) -> str:
-    """One spelling for each sex and field strength."""
+    """One spelling for each sex and field strength, as in a sample sheet."""
     if name == "sex":
         return cells.sex(text) or ""
-    if name == "field_strength":
-        return text.upper().removesuffix("T").strip().replace(",", ".").removesuffix(".0")
+    if name == "field_strength" and (tesla := cells.parse_tesla(text)):
+        return f"{tesla:g}"
     return text
 
 

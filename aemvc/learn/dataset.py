@@ -1,23 +1,18 @@
-"""The people of an evaluation, read from their tables, and the tasks that they support."""
+"""The people of an evaluation, and the tasks that they support."""
 
 from collections import Counter
-from collections.abc import Collection
 from dataclasses import dataclass, field, replace
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
+from aemvc.classes import sicker_first
 from aemvc.errors import InputError
-from aemvc.learn.covariates import is_unknown, read_covariates
-from aemvc.learn.inputs import FeatureTable, read_features, read_labels
+from aemvc.learn.covariates import is_unknown
 from aemvc.learn.protocol import TASKS, Protocol
 from aemvc.learn.views import Views
 from aemvc.wording import some
 
-# Kernel methods hold several N x N matrices: about 10 GB at this size.
-MAX_PEOPLE = 10_000
-MAX_CLASSES = 50
 MIN_CLASS_SIZE = 2
 STANDARD_CLASSES = {"AD", "MCI", "CN"}
 
@@ -32,6 +27,8 @@ class Dataset:
     labels: np.ndarray  # "" where unknown
     covariates: dict[str, np.ndarray] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
+    positive: str | None = None
+    repeats: dict[str, str] = field(default_factory=dict)  # Ids left out, and whom each repeats.
 
     def take(self, rows: np.ndarray) -> "Dataset":
         return replace(
@@ -56,60 +53,6 @@ class Task(NamedTuple):
         return np.bincount(self.y, minlength=len(self.classes))
 
 
-def join_views(mri: FeatureTable, pet: FeatureTable) -> Dataset:
-    """Everybody who has at least one view, without labels."""
-    subjects = sorted(mri.rows.keys() | pet.rows.keys())
-    views = Views(mri.matrix(subjects), pet.matrix(subjects))
-    ids = np.array(subjects, dtype=str)
-    return Dataset(ids, views, (mri.columns, pet.columns), np.full(len(subjects), ""))
-
-
-def load_dataset(
-    mri: Path,
-    pet: Path,
-    labels: Path,
-    covariates: Path | None = None,
-    *,
-    label_column: str | None = None,
-) -> Dataset:
-    """Join the tables by subject. Covariates are those of `covariates`, or else of `labels`."""
-    label_column, label_of = read_labels(labels, label_column)
-    tables = read_features(mri, label_column), read_features(pet, label_column)
-    people = join_views(*tables)
-    if len(people.subjects) > MAX_PEOPLE:
-        raise InputError(
-            f"{mri} and {pet} hold {len(people.subjects)} people; the limit is {MAX_PEOPLE}."
-        )
-    for path, ids in ((pet, tables[1].rows), (labels, label_of)):
-        if ids and tables[0].rows and tables[0].rows.keys().isdisjoint(ids):
-            raise InputError(
-                f"{path} and {mri} share no subject. The first has {some(ids)}, "
-                f"and the second {some(tables[0].rows)}."
-            )
-    names = np.array([label_of.get(subject, "") for subject in people.subjects], dtype=str)
-    if len(classes := set(names) - {""}) > MAX_CLASSES:
-        raise InputError(
-            f"{labels} has {len(classes)} classes ({some(classes)}); the limit is {MAX_CLASSES}. "
-            "Is the class in its second column? If not, name its column with --label-column."
-        )
-    groups: dict[str, Collection[str]] = {
-        "Left out, with a label but no features": [
-            subject for subject in label_of.keys() - set(people.subjects) if label_of[subject]
-        ],
-        "Predicted but not trained on, for want of a label": people.subjects[names == ""],
-        "Without the first view": people.subjects[~people.views.has_mri],
-        "With empty cells, which get the training mean": {
-            subject
-            for table in tables
-            for subject, row in table.rows.items()
-            if np.isnan(row).any()
-        },
-    }
-    notes = [f"{what} ({len(ids)}): {some(ids)}." for what, ids in groups.items() if len(ids)]
-    known = read_covariates(covariates or labels, people.subjects, required=bool(covariates))
-    return replace(people, labels=names, covariates=known, notes=tuple(notes))
-
-
 def task_names(people: Dataset) -> tuple[str, ...]:
     """One stray label among CN, MCI and AD does not turn the four tasks into one."""
     classes = common_classes(people) or set(people.labels) - {""}
@@ -122,12 +65,10 @@ def common_classes(people: Dataset) -> list[str]:
 
 
 def make_task(people: Dataset, name: str) -> Task:
-    """The first class is the positive one. Of two classes in `all`, that is the later by name."""
-    if name == "all":
-        classes = common_classes(people)
-        classes = classes[::-1] if len(classes) == 2 else classes
-    else:
-        classes = name.split("/")
+    """The first of two classes is the positive one: the one asked for, or else the sicker."""
+    classes = common_classes(people) if name == "all" else name.split("/")
+    if len(classes) == 2:
+        classes = sorted(sicker_first(*classes), key=lambda each: each != people.positive)
     members = people.take(np.isin(people.labels, classes))
     y = np.array([classes.index(label) for label in members.labels], dtype=int)
     return Task(name, classes, members, y)
@@ -156,4 +97,5 @@ def check_covariates(people: Dataset, protocol: Protocol) -> None:
             raise InputError(
                 f"The setting {setting} needs everybody's {name}, and it is unknown for "
                 f"{len(unknown)} of {len(values)}: {some(unknown)}."
+                + "".join(f" {note}" for note in people.notes if note.lower().startswith(name))
             )

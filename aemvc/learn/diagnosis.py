@@ -166,4 +166,5 @@ def describe(people: Dataset, protocol: Protocol, *, simulated: bool) -> dict[st
             notes.append(f"{name} has {folds} folds, the size of its smallest class.")
         sizes = dict(zip(task.classes, task.class_sizes.tolist(), strict=True))
         tasks.append({"task": name, "class_sizes": sizes, "folds": folds, "skipped": reason})
-    return {"simulated": simulated, "protocol": asdict(protocol), "tasks": tasks, "notes": notes}
+    summary = {"simulated": simulated, "protocol": asdict(protocol), "tasks": tasks}
+    return summary | {"repeats_left_out": people.repeats, "notes": notes}

@@ -1,21 +1,23 @@
 """Reading the feature and label tables that users bring."""
 
-import unicodedata
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
+from aemvc.classes import class_names, parse_label
 from aemvc.errors import InputError
-from aemvc.tables import SUBJECT_COLUMNS, Row, Table, column_key, is_missing, read_table
+from aemvc.tables import MISSING_MARKERS, SUBJECT_COLUMNS, Row, Table, column_key, read_table
+from aemvc.values import ADNI_MISSING, NO_GROUP
 from aemvc.wording import some
 
 MAX_COLUMNS = 20_000
 MAX_MAGNITUDE = 1e100
 LABEL_COLUMNS = ("diagnosis", "label", "class", "dx")
-STANDARD_SPELLINGS = {"ad": "AD", "mci": "MCI", "cn": "CN", "nc": "CN"}
+
+Value = TypeVar("Value")
 
 
 class FeatureTable(NamedTuple):
@@ -28,6 +30,9 @@ class FeatureTable(NamedTuple):
         absent = np.full(len(self.columns), np.nan)
         values = [self.rows.get(subject, absent) for subject in subjects]
         return np.reshape(values, (len(subjects), len(self.columns)))
+
+    def respelt(self, spelling: Mapping[str, str]) -> "FeatureTable":
+        return self._replace(rows=respelt(self.rows, spelling))
 
 
 def read_by_subject(path: Path) -> tuple[Table, dict[str, Row]]:
@@ -80,27 +85,29 @@ def _is_measurement(name: str) -> bool:
 
 
 def read_labels(path: Path, column_name: str | None = None) -> tuple[str, dict[str, str]]:
-    """The name of the class's column, by default the second, and each subject's class or ""."""
+    """The name of the class's column, and each subject's class or ""."""
     table, rows = read_by_subject(path)
-    column = table.find(column_name) if column_name else 1
+    column = table.find(column_name) if column_name else _label_column(table)
     if column is None:
         raise InputError(f"{path} has no column {column_name}. It has {some(table.columns, 10)}.")
     cells = {subject: row.cells[column] for subject, row in rows.items()}
     if table.columns[column] in cells.values():
         raise InputError(f"{path} starts with a person. Add a header row that names the columns.")
-    # Each class is named by the commonest of its spellings.
-    spellings = {_class_key(text): text for text, _ in Counter(cells.values()).most_common()[::-1]}
-    spellings |= STANDARD_SPELLINGS
-    return table.columns[column], {
-        subject: "" if _is_no_label(text) else spellings[_class_key(text)]
-        for subject, text in cells.items()
-    }
+    diagnoses = {label.diagnosis for label in map(parse_label, set(cells.values())) if label}
+    # Outside a table of diagnoses, None, Patient and -1 are classes like any other.
+    unlabelled = MISSING_MARKERS - {"none"}
+    if len(diagnoses) > 1:
+        unlabelled = MISSING_MARKERS | {NO_GROUP, *ADNI_MISSING}
+    names = class_names(text for text in cells.values() if text.lower() not in unlabelled)
+    return table.columns[column], {subject: names.get(text, "") for subject, text in cells.items()}
 
 
-def _class_key(text: str) -> str:
-    return unicodedata.normalize("NFKC", text).casefold().removesuffix(".")
+def _label_column(table: Table) -> int:
+    """The second, unless another is named for the class and it is not."""
+    if column_key(table.columns[1]) in (*LABEL_COLUMNS, "group"):
+        return 1
+    return table.find(*LABEL_COLUMNS) or 1
 
 
-def _is_no_label(text: str) -> bool:
-    # "None" is a class in many tables, as in None, Mild and Severe.
-    return is_missing(text) and text.lower() != "none"
+def respelt(by_subject: dict[str, Value], spelling: Mapping[str, str]) -> dict[str, Value]:
+    return {spelling.get(subject, subject): value for subject, value in by_subject.items()}

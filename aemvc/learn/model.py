@@ -1,10 +1,9 @@
 """The saved model: aemvc-plus for each task, and what it needs to judge a new person."""
 
-import json
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 
@@ -21,11 +20,10 @@ from aemvc.learn.kernels import GaussianKernel, LinearKernel
 from aemvc.learn.plus import AEMVCPlus, Mixture
 from aemvc.learn.preparation import Preparation
 from aemvc.learn.protocol import Protocol
+from aemvc.learn.provenance import Provenance, is_simulated
 from aemvc.learn.selection import ChiSquareSelector, ClippedScaler, ViewScaler
 from aemvc.learn.summaries import Row, flag, probability_cells
 from aemvc.learn.training_range import TrainingRange
-
-Provenance = dict[str, Any]
 
 
 @dataclass
@@ -102,21 +100,3 @@ def load_model(path: Path) -> Model:
     if not isinstance(model, Model):
         raise InputError(f"{path} is not a model. Give diagnosis/model.npz.")
     return model
-
-
-def read_provenance(table: Path) -> Provenance | None:
-    """The record that the pipeline leaves beside its feature tables, if there is one."""
-    path = table.parent / "provenance.json"
-    if not path.is_file():
-        return None
-    try:
-        provenance = json.loads(path.read_bytes())
-    except ValueError as error:
-        raise InputError(f"{path} is not valid JSON: {error}") from None
-    # Another program's file of the same name says nothing about these features.
-    is_ours = isinstance(provenance, dict) and {"settings", "atlas"} <= provenance.keys()
-    return provenance if is_ours else None
-
-
-def is_simulated(provenance: Provenance | None) -> bool:
-    return bool(provenance and provenance.get("simulated"))

@@ -8,10 +8,12 @@ import numpy as np
 from scipy.special import logit
 
 from aemvc.errors import InputError
-from aemvc.learn.covariates import is_unknown
-from aemvc.learn.dataset import Dataset, join_views
+from aemvc.ids import loosely, one_spelling
+from aemvc.learn.covariates import Covariates, is_unknown, level
+from aemvc.learn.dataset import Dataset
 from aemvc.learn.inputs import FeatureTable, read_features
-from aemvc.learn.model import Model, Provenance, TaskModel
+from aemvc.learn.loading import join_views
+from aemvc.learn.model import Model, TaskModel
 from aemvc.learn.plus import AEMVCPlus
 from aemvc.learn.views import Views
 from aemvc.wording import some
@@ -28,33 +30,13 @@ class Driver(NamedTuple):
     log_odds: float
 
 
-def check_provenance(trained: Provenance, found: Provenance, source: object) -> None:
-    """Refuse features that were not made as the training features were."""
-    differences = ["the atlas differs"] * (trained["atlas"] != found.get("atlas"))
-    for kind, old, new in (
-        ("setting", trained.get("settings", {}), found.get("settings", {})),
-        ("revision of", _comparable_revisions(trained), _comparable_revisions(found)),
-    ):
-        differences += [
-            f"the {kind} {key} is {new.get(key)}, and the model's is {old.get(key)}"
-            for key in sorted(old.keys() | new.keys())
-            # The paths of a user's atlas may differ: its content is in the digest.
-            if old.get(key) != new.get(key) and not key.startswith("atlas_")
-        ]
-    if differences:
-        raise InputError(
-            f"The features of {source} do not suit this model: {'; '.join(differences)}. "
-            "Make them again as the model's were made, or fit a new model."
-        )
-
-
-def _comparable_revisions(provenance: Provenance) -> dict[str, int]:
-    return provenance.get("revisions", {}) | provenance.get("comparable_since", {})
-
-
 def read_newcomers(model: Model, mri: Path | None, pet: Path | None) -> Dataset:
     """The people of either table, with the columns in the model's order."""
     tables = list(map(_in_order, (mri, pet), model.columns))
+    spelling = one_spelling(
+        {path: table.rows for path, table in zip((mri, pet), tables, strict=True)}
+    )
+    tables = [table.respelt(spelling) for table in tables]
     if all(table.rows for table in tables) and tables[0].rows.keys().isdisjoint(tables[1].rows):
         raise InputError(
             f"{pet} and {mri} share no subject. Predict from each alone if that is meant."
@@ -89,14 +71,30 @@ def require_covariates(model: TaskModel, known: dict[str, np.ndarray]) -> None:
             )
 
 
+def as_trained(model: TaskModel, known: Covariates) -> Covariates:
+    """Each site and field strength under the spelling that the model knows it by."""
+    spelt = dict(known)
+    for name, seen in model.training_range.covariates_.items():
+        if name in known and name != "age":
+            by_key = {loosely(level(each, name)): each for each in seen}
+            spelt[name] = np.array(
+                [v if v in seen or not v else by_key.get(loosely(v), v) for v in known[name]]
+            )
+    return spelt
+
+
 def drivers(
     model: TaskModel, people: Dataset, person: int, predicted: str, top: int
 ) -> list[Driver]:
     """The features whose move to the training mean would change the log-odds most."""
-    views = model.preparation.transform(people.take(np.array([person])))
+    alone, preparation = people.take(np.array([person])), model.preparation
+    views = preparation.transform(alone)
+    # The classifier sees them clipped.
+    clean = zip(preparation.scaler_.scalers_, preparation.without_confounds(alone), strict=True)
+    z = [scaler.z_scores(view)[0] for scaler, view in clean]
     answer = model.classes.index(predicted)
     found = [
-        Driver(views._fields[view], people.columns[view][column], views[view][0, column], effect)
+        Driver(views._fields[view], people.columns[view][column], z[view][column], effect)
         for view, column, effect in _effects(model.classifier, views, answer)
         if abs(effect) > 1e-9
     ]

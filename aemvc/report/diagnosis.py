@@ -87,6 +87,7 @@ class Diagnosis:
         self.folder = folder
         summary = json.loads((folder / "summary.json").read_bytes())
         self.protocol, self.notes = summary["protocol"], summary["notes"]
+        self.repeats_left_out = summary.get("repeats_left_out", {})
         methods = self.protocol["methods"]
         self.lead = min(methods, key=lambda name: (name != SAVED_METHOD, name in YARDSTICKS))
         tables = {name: read_tsv(folder / f"{name}.tsv") for name in TABLES}

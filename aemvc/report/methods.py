@@ -77,10 +77,15 @@ def _people(methods: Methods, cohort: Cohort, versions: set[str]) -> Iterator[st
         f"Scans were processed with aemvc {_listed(sorted(versions or {ran['aemvc']}))}, a "
         f"Snakemake {methods.cite('snakemake')} pipeline that follows Liu et al. "
         f"{methods.cite('liu')}. Of {mri.total():,} people, {mri['excluded']:,} were excluded and "
-        f"{mri['failed']:,} failed processing or automatic quality control. That left "
+        f"the T1 of {mri['failed']:,} failed processing or automatic quality control. That left "
         f"{mri['ok'] + mri['flagged']:,} with a T1-weighted MRI, of whom "
         f"{pet['ok'] + pet['flagged']:,} had a usable FDG-PET."
     )
+    # A PET that is lost with its T1 is counted there.
+    lost = Counter(s.status["pet"] for s in cohort.subjects.values() if s.usable)
+    for state, verb in (("failed", "failed"), ("excluded", "was excluded")):
+        if lost[state]:
+            yield f"The PET of {lost[state]:,} more {verb}."
     if mri["flagged"] or pet["flagged"]:
         yield f"Flagged scans ({mri['flagged']:,} MRI, {pet['flagged']:,} PET) were kept."
 
@@ -147,6 +152,11 @@ def _learning(methods: Methods, diagnosis: Diagnosis) -> Iterator[str]:
         f"by {'leave-one-site-out' if protocol['validation'] == 'site' else design} "
         f"cross-validation (repeats: {protocol['repeats']}; seed: {protocol['seed']})."
     )
+    if diagnosis.repeats_left_out:
+        yield (
+            f"Scans that repeated another person's ({len(diagnosis.repeats_left_out):,}) were left "
+            "out, so that nobody was both trained on and tested."
+        )
     if compared and yardsticks:
         yield f"The yardsticks, on the same folds, were: {_listed(yardsticks)}."
     if "aemvc" in protocol["methods"]:

@@ -1,8 +1,12 @@
 import os
+import time
 from dataclasses import replace
 
+import pytest
+
 from aemvc.cohort import ScanSource
-from aemvc.jobs.stamps import stamp
+from aemvc.jobs.stamps import Stamps, scan_inputs, stamp
+from aemvc.jobs.status import STATUS, read_status, write_json
 
 
 def test_the_stamp_follows_every_file_of_a_scan(tmp_path):
@@ -19,3 +23,37 @@ def test_the_stamp_follows_every_file_of_a_scan(tmp_path):
     assert len(set(stamps)) == 5
     assert stamp(source) == stamps[-1]
     assert stamp(replace(source, path=tmp_path, image_id="I1")) == "missing"
+
+
+def unzipped(path, voxel):
+    """Scans that differ in one byte, with one size and time."""
+    path.write_bytes(bytes(20_000) + voxel + bytes(90_000))
+    os.utime(path, (1e9, 1e9))
+    return ScanSource(path)
+
+
+@pytest.fixture
+def intake(tmp_path):
+    """The folder of a stage that has processed a.nii."""
+    scan = unzipped(tmp_path / "a.nii", b"1")
+    (folder := tmp_path / "007" / "t1").mkdir(parents=True)
+    record = {"request": {"stamp": stamp(scan)}, "inputs": scan_inputs(scan), "files": []}
+    write_json(folder / STATUS, record)
+    time.sleep(0.02)  # One tick of the file system's clock.
+    return folder
+
+
+@pytest.mark.parametrize("name", ["a.nii", "b.nii"], ids=["in place", "elsewhere"])
+@pytest.mark.parametrize(("voxel", "is_same"), [(b"1", True), (b"2", False)])
+def test_a_scan_is_known_by_its_content_alone(tmp_path, intake, name, voxel, is_same):
+    now = Stamps(tmp_path / "stamps.json").current(intake, unzipped(tmp_path / name, voxel))
+    assert (now == read_status(intake)["request"]["stamp"]) == is_same
+
+
+def test_a_moved_scan_is_read_once_and_the_nodes_are_told(tmp_path, intake):
+    scan, first = unzipped(tmp_path / "b.nii", b"1"), Stamps(tmp_path / "stamps.json")
+    goes_by = first.current(intake, scan)
+    first.save()
+    second = Stamps(first.path)
+    assert second.planned(intake) == second.current(intake, scan) == goes_by
+    assert (first.has_read_scans, second.has_read_scans) == (True, False)

@@ -14,10 +14,10 @@ from aemvc.jobs.status import STATUS, Findings, read_status, stage
 def job_that(error, **options):
     @stage(**options)
     def run(request, out, **_):
-        (out / "image").touch()
+        (out / "brain.nii.gz").touch()
         if error:
             raise error
-        (out.parent / "public").touch()
+        (out.parent / "t1_to_acpc.txt").touch()
         return Findings()
 
     return run
@@ -33,12 +33,12 @@ def test_a_rejection_is_recorded_and_passed_on(tmp_path):
 
 @pytest.mark.parametrize("error", [OSError(errno.ENOSPC, "No space left on device"), MemoryError()])
 def test_a_fault_of_the_machine_is_an_error_and_never_an_exclusion(tmp_path, error):
-    out = tmp_path / "stage" / STATUS
-    job_that(None, publishes=("public",))(request={}, out=out)
+    out = tmp_path / "subjects" / "007" / "acpc" / STATUS
+    job_that(None)(request={}, out=out)
+    out.with_name("mine.txt").touch()
     with pytest.raises(type(error)):
-        job_that(error, publishes=("public",))(request={}, out=out)
-    assert not out.exists()
-    assert not (tmp_path / "public").exists()
+        job_that(error)(request={}, out=out)
+    assert {path.name for path in tmp_path.rglob("*.*")} == {"brain.nii.gz", "mine.txt"}
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,8 @@
 import json
+import os
+import resource
+import subprocess
+import sys
 from dataclasses import replace
 
 import numpy as np
@@ -7,9 +11,11 @@ from sklearn.metrics import balanced_accuracy_score
 
 from aemvc.cli import main
 from aemvc.jobs import cross_validate, diagnosis_tables, fit_model, select_features
-from aemvc.learn.dataset import load_dataset, make_task, task_names
+from aemvc.learn.dataset import make_task, task_names
+from aemvc.learn.loading import load_dataset
 from aemvc.learn.parts import diagnosis_parts
 from aemvc.learn.protocol import DEFAULT_METHODS, TASKS, Protocol
+from aemvc.ledger import LEDGER
 from aemvc.tables import read_tsv
 from tests.learn.cohorts import PROVENANCE, cohort, evaluate_arguments, rows_where, write_tables
 
@@ -151,8 +157,10 @@ def write(folder, **texts):
         ({"cohort": "1,x\n2,x\n3,y\n4,y\n"}, [], "Add a header row"),
         ({"mri": "a,subject\n0.5,1\n"}, [], "subject column first"),
         ({"mri": "id\n1\n"}, [], "values after it"),
-        ({"pet": "id,b\n01,1\n"}, [], "share no subject"),
-        ({"cohort": "id,dx\nsub-1,x\n"}, [], "share no subject"),
+        ({"pet": "id,b\n9,1\n"}, [], "share no subject"),
+        ({"cohort": "id,dx\ns1,x\n"}, [], "share no subject"),
+        ({"pet": "id,b\n01,1\n001,2\n"}, [], "leading zeros"),
+        ({}, ["--positive=z"], "there is no class z"),
         ({"cohort": "id,dx\n1,x\n2,x\n"}, [], "needs two classes"),
         ({}, ["--label-column=group"], "has no column group"),
         ({}, ["--methods=svm"], "'svm' is not one of"),
@@ -188,6 +196,43 @@ def test_an_input_is_never_overwritten(tmp_path, capsys):
     paths["cohort"] = paths["cohort"].rename(tmp_path / "covariates.tsv")
     assert main(evaluate_arguments(paths, tmp_path)) == 1
     assert "would overwrite" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("name", ["metrics.tsv", "summary.json", "model.npz", "paper"])
+def test_another_programs_file_in_the_way_is_refused(tmp_path, capsys, name):
+    (out := tmp_path / "out").mkdir()
+    (out / name).write_text("mine")
+    assert main(evaluate_arguments(write(tmp_path), out, "--paper")) == 1
+    assert f"must write to {out / name}" in capsys.readouterr().err
+    assert {path.name: path.read_text() for path in out.iterdir()} == {name: "mine"}
+
+
+def test_earlier_results_are_replaced_unless_they_were_edited(tmp_path, capsys):
+    out = tmp_path / "out"
+    command = evaluate_arguments(write(tmp_path), out, "--methods=majority")
+    assert main(command) == 0
+    (out / "notes.tsv").write_text("mine")
+    (out / LEDGER).unlink()  # As 0.2.0 left its folders.
+    assert main(command) == main(command) == 0
+    (out / "metrics.tsv").write_text("annotated")
+    assert main(command) == 1
+    assert "has been changed since" in capsys.readouterr().err
+    assert (out / "metrics.tsv").read_text() + (out / "notes.tsv").read_text() == "annotatedmine"
+
+
+def test_too_little_memory_is_a_message_before_any_work(tmp_path):
+    paths = write_tables(tmp_path, cohort({"AD": 4500, "CN": 4500}))
+    command = [sys.executable, "-c", "import sys, aemvc.cli; sys.exit(aemvc.cli.main())"]
+    done = subprocess.run(
+        [*command, *evaluate_arguments(paths, tmp_path / "out")],
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (3_500_000_000,) * 2),
+        env=os.environ | {"OPENBLAS_NUM_THREADS": "1"},
+        capture_output=True,
+        text=True,
+    )
+    assert done.returncode == 1
+    assert done.stderr.startswith("aemvc evaluate: 9,000 people need about")
+    assert not (tmp_path / "out").exists()
 
 
 def test_tables_are_joined_by_id_and_empty_rows_are_missing_views(tmp_path):

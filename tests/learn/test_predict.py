@@ -240,3 +240,39 @@ def test_a_pet_scan_is_brought_to_the_models_resolution_or_refused(
     assert code == (smoothing_mm is None)
     assert (imaging.row and imaging.row["pet_smoothing_mm"]) == smoothing_mm
     assert message in "".join(capsys.readouterr())
+
+
+def test_a_drivers_z_score_is_not_clipped(model_path, tmp_path, new, capsys):
+    column = TRAINING.views.mri[:, 0]
+    new.views.mri[0, 0] = column.mean() - 7.8 * column.std()
+    predict(model_path, tmp_path, new.take(np.array([0])))
+    assert "z = -7.8" in capsys.readouterr().out
+
+
+def test_a_task_sites_and_ids_are_known_under_other_spellings(tmp_path, new, capsys):
+    known = {"site": np.array(["002", "011"] * 40), "field_strength": np.array(["1.5", "3"] * 40)}
+    training = replace(TRAINING, covariates=known)
+    model = Model.fit(training, [make_task(training, "AD/CN")], Protocol(harmonize="site"), None)
+    store.save(path := tmp_path / "model.npz", model)
+    answers = []
+    for form, site, tesla in (("{:03d}", "011", "3"), ("{}", "11", "2.89 Tesla")):
+        rows = [{"id": form.format(n), "site": site, "field_strength": tesla} for n in range(6)]
+        write_tsv(table := tmp_path / "known.tsv", list(rows[0]), rows)
+        answers.append(predict(path, tmp_path, new, f"--covariates={table}", "--task=HC/Dementia"))
+    assert answers[0] == answers[1]
+    assert "The positive class is AD." in capsys.readouterr().out
+
+
+def test_the_answers_never_replace_another_file(model_path, tmp_path, new, capsys):
+    (tmp_path / "answers.tsv").write_text("subject\tread by\n")
+    assert main(arguments(model_path, tmp_path, new)) == 1
+    assert "not written by aemvc" in capsys.readouterr().err
+    assert (tmp_path / "answers.tsv").read_text() == "subject\tread by\n"
+
+
+def test_features_suit_a_model_of_any_revision_that_gives_the_same_numbers(
+    model_path, tmp_path, new
+):
+    later = PROVENANCE | {"revisions": {"pet": 3}}
+    assert predict(model_path, tmp_path, new, provenance=later | {"comparable_since": {"pet": 1}})
+    assert main(arguments(model_path, tmp_path, new, later | {"comparable_since": {"pet": 2}})) == 1

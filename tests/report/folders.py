@@ -16,6 +16,8 @@ from aemvc.jobs.images import save
 from aemvc.jobs.pictures import draw_pictures
 from aemvc.jobs.requests import PET_STAGES, STAGES, provenance
 from aemvc.jobs.status import write_json
+from aemvc.ledger import Ledger
+from aemvc.report.files import report_files
 from aemvc.tables import read_tsv, write_tsv
 
 MARKUP = "a\"b' <B>&#%?é"
@@ -129,6 +131,7 @@ def _usual_value(name, rng):
 def _write_records(folder, row, rng):
     measures = {name: _usual_value(name, rng) for name in MEASURES if "distance" not in name}
     measures |= {"icv_mm3": ICV_MM3} | row.get("measures", {})
+    inputs = {"path": "/scans/t1.nii", "files": 1, "sha256": "5a" * 32}
     failure = {"stage": "t1", "reason": row["fails"]} if "fails" in row else None
     for stage in (name for name in STAGES if row.get("pet") or name not in PET_STAGES):
         (folder / stage).mkdir(parents=True, exist_ok=True)
@@ -138,7 +141,7 @@ def _write_records(folder, row, rng):
             "measures": measures if first else {},
             "notes": ["its header had no <units>"] * first,
             "flags": row.get("flags", []) * first,
-            "inputs": {"path": "/scans/t1.nii", "files": 1, "sha256": "5a" * 32} if first else {},
+            "inputs": inputs | {"voxels_sha256": str(folder / stage)},
         }
         cost = {"version": __version__, "cpu_s": 1.5, "peak_mb": 300}
         write_json(folder / stage / "status.json", record | cost)
@@ -166,6 +169,8 @@ def diagnose(results: Path, methods="aemvc-plus,majority,availability,mri-only")
 
 def write_pages(results: Path) -> Path:
     index = results / "report" / "index.html"
+    subjects = [row["subject"] for row in read_tsv(results / "status.tsv")]
+    Ledger(results).claim(list(report_files(index.parent, subjects)))
     report.run(results, (results / "diagnosis").exists(), index)
     return index.parent
 

@@ -96,7 +96,7 @@ def study(tmp_path_factory, atlas_folder, colin, hydrocephalus):
     [("odd", 0.005), ("dicom", 0.005), ("dirty", 0.005), ("tilted", 0.015), ("neck", 0.01)],
 )
 def test_the_same_head_gives_the_same_features(study, name, limit):
-    assert study.status()[name]["mri"] == "ok"
+    assert study.own_state(name) == "ok"
     assert study.difference("plain", name) < limit
 
 
@@ -121,7 +121,7 @@ def test_large_ventricles_are_disease_and_no_fault(study, hydrocephalus):
     status, volumes = study.status(), study.feature("ventricles", "volume_mm3")
     assert hydrocephalus[1] > 80_000
     assert sum(volumes[key] for key in VENTRICLES) == pytest.approx(hydrocephalus[1], rel=0.06)
-    assert status["ventricles"]["mri"] == "ok"
+    assert study.own_state("ventricles") == "ok"
     assert float(status["ventricles"]["icv_mm3"]) == pytest.approx(
         float(status["plain"]["icv_mm3"]), rel=0.01
     )

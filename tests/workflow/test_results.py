@@ -23,7 +23,7 @@ def study(finished):
 
 
 def test_bad_scans_fail_alone_and_the_states_stay_distinct(study):
-    assert {name: (row["mri"], row["pet"]) for name, row in study.status().items()} == {
+    assert {name: (study.own_state(name), row["pet"]) for name, row in study.status().items()} == {
         BASE: ("ok", "ok"),
         REPOSED: ("ok", "ok"),
         "shrunk": ("ok", "excluded"),
@@ -42,6 +42,7 @@ def test_bad_scans_fail_alone_and_the_states_stay_distinct(study):
         ("cut", "needs the T1"),
         ("noise", "noise.nii"),
         ("receded", "is it an MRI"),
+        (REPOSED, f"the same brain as {BASE}"),
         ("stripped", "ICV comes from the registered template"),
     ],
 )
@@ -50,7 +51,8 @@ def test_the_reason_names_the_cause(study, subject, words):
 
 
 def test_the_run_ends_with_counts_and_the_names_of_the_failed(finished):
-    assert "MRI: 4 ok + 1 flagged + 2 failed + 1 excluded = 8" in finished.log
+    # All five usable scans are of one head.
+    assert "MRI: 0 ok + 5 flagged + 2 failed + 1 excluded = 8" in finished.log
     assert "PET: 2 ok + 0 flagged + 2 failed + 1 excluded + 3 absent = 8" in finished.log
     assert "Failed: noise: " in finished.log
 

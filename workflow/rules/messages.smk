@@ -1,4 +1,5 @@
 from aemvc.cluster.checks import check_names, check_slurm
+from aemvc.ids import refuse_visits
 from aemvc.jobs import freshness, guards, progress, scheduling
 from aemvc.jobs.footprint import Footprint
 from aemvc.jobs.upgrade import Upgrade
@@ -35,11 +36,17 @@ if workflow.is_main_process:
 onstart:
     if workflow.non_local_exec:
         or_stop(check_cluster)
-    or_stop(FOOTPRINT.claim, declared(workflow.dag.needrun_jobs()))
+    jobs = list(workflow.dag.needrun_jobs())
+    if any(job.name in ("cross_validate", "paper_experiment") for job in jobs):
+        # The learning checks this too, but only after hours of imaging.
+        or_stop(
+            refuse_visits, [s for s, p in RUN.people.items() if p.diagnosis], config["input"]
+        )
+    or_stop(FOOTPRINT.claim, declared(jobs))
     UPGRADE.keep_old_results()
     or_stop(RUN.start)
     scheduling.drop_default_rate_limit(workflow)
-    imaging = any(job.name == "summarise_subject" for job in workflow.dag.needrun_jobs())
+    imaging = any(job.name == "summarise_subject" for job in jobs)
     pending = [RUN.folder(subject) for subject in UNFINISHED if imaging]
     watcher = progress.watch(pending, len(RUN.people), say)
     scheduling.hide_chatter(workflow, while_alive=watcher)
