@@ -12,6 +12,7 @@ import nibabel as nib
 import numpy as np
 
 from aemvc.errors import ScanRejected
+from aemvc.imaging.intake import mp2rage
 from aemvc.imaging.intake.cleaning import Cleaned, clean
 from aemvc.imaging.intake.faults import blaming
 from aemvc.imaging.intake.formats import read_frames
@@ -42,9 +43,11 @@ def read_pet(files: list[Path], *, orientation: str | None = None) -> Scan:
 def _read(files: list[Path], modality: Modality, orientation: str | None) -> Scan:
     if not files:
         raise ScanRejected(f"No file was given for the {modality}.")
-    request = Request(modality, orientation)
+    request = Request(modality, orientation, [file for file in files if file.suffix == ".json"])
     with blaming(Path(os.path.commonpath([file.absolute() for file in files]))):
         voxels, affine = read_frames(files, request)
+        if modality == "T1":
+            mp2rage.check_voxels(voxels[..., 0])
         cleaned = clean(voxels)
     image = nib.Nifti1Image(voxels[..., 0] if modality == "T1" else voxels, None, dtype=np.float32)
     image.set_qform(affine, code="scanner")

@@ -11,9 +11,13 @@ import dcm2niix
 import numpy as np
 
 from aemvc.errors import ScanRejected
-from aemvc.imaging.intake import limits
-from aemvc.imaging.intake.dicom_headers import Slice, frame_timing, read_series, split_frames
+from aemvc.imaging.intake import limits, mp2rage
+from aemvc.imaging.intake.dicom_files import Slice, reading
+from aemvc.imaging.intake.dicom_planes import write_slice
+from aemvc.imaging.intake.dicom_series import read_series, split_frames
+from aemvc.imaging.intake.dicom_tags import frame_timing, label_of, times_of
 from aemvc.imaging.intake.faults import Fault
+from aemvc.imaging.intake.sidecars import with_sidecars
 from aemvc.imaging.intake.stored import Request, stack
 from aemvc.imaging.intake.volumes import open_volume
 
@@ -22,8 +26,14 @@ OPTIONS = ("-g", "i", "-b", "n", "-z", "n", "-f", "frame")
 
 
 def read_dicom(paths: list[Path], request: Request) -> tuple[np.ndarray, np.ndarray]:
-    frames = split_frames(read_series(paths, request), request.notes)
-    timing = frame_timing(frames) if request.modality == "PET" else None
+    with reading():
+        frames = split_frames(read_series(paths, request), request.notes)
+        heads, timing = [frame[0].tags for frame in frames], None
+        if request.modality == "PET":
+            timing = frame_timing([times_of(tags) for tags in heads])
+            timing = with_sidecars([label_of(heads[0])], timing, len(frames), request.sidecars)
+        else:
+            mp2rage.check_name(str(heads[0].get("SeriesDescription")))
     kept = [frames[number] for number in request.choose_frames(len(frames), timing)]
     first = kept[0][0]
     limits.check_size((*first.shape, sum(part.n_planes for part in kept[0])), len(kept))
@@ -31,7 +41,7 @@ def read_dicom(paths: list[Path], request: Request) -> tuple[np.ndarray, np.ndar
         converted = [_convert(frame, Path(scratch, str(i))) for i, frame in enumerate(kept)]
         try:
             images = [open_volume(path, request) for path in converted]
-            # A multi-frame file shows how many volumes it holds only now.
+            # An enhanced T1 shows how many volumes it holds only now.
             n_volumes = sum(image.n_frames for image in images)
             chosen = request.choose_frames(n_volumes, None) if n_volumes > len(kept) else None
             return stack(images, chosen or range(n_volumes), request.modality)
@@ -46,7 +56,7 @@ def _convert(frame: list[Slice], folder: Path) -> Path:
     # Copies, because dcm2niix takes a whole folder, and one folder may hold two scans.
     (folder / "in").mkdir(parents=True)
     for number, part in enumerate(frame):
-        shutil.copyfile(part.path, folder / "in" / f"{number}.dcm")
+        write_slice(part, number, folder / "in" / f"{number}.dcm")
     _require_room(folder, 4 * sum(part.n_voxels for part in frame))
     run = subprocess.run(
         [dcm2niix.bin, *OPTIONS, "-o", ".", "in"],

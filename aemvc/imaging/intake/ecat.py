@@ -7,10 +7,11 @@ import numpy as np
 from nibabel import ecat
 
 from aemvc.imaging.intake import geometry, limits
-from aemvc.imaging.intake.faults import Fault, blaming, check_tracer
-from aemvc.imaging.intake.sidecars import joined
+from aemvc.imaging.intake.faults import Fault, blaming
+from aemvc.imaging.intake.labels import Label
+from aemvc.imaging.intake.sidecars import with_sidecars
 from aemvc.imaging.intake.stored import Request, StoredImage, stack
-from aemvc.imaging.intake.timing import Timing, scanner_timing
+from aemvc.imaging.intake.timing import Timing, joined, scanner_timing
 from aemvc.imaging.intake.volumes import VoxelBlock, checked_shape
 
 # Readers agree on the stored axes of a head-first, supine patient, and on no other position.
@@ -19,26 +20,28 @@ HEAD_FIRST_SUPINE_AXES = "LPI"
 VOLUME_FILE_TYPES = (6, 7)
 DTYPES = {1: "u1", 5: ">f4", 6: ">i2", 7: ">i4"}
 DIRECTORY_BLOCK = 2
+ATTENUATION_BITS = 2 | 4  # measured, calculated
 
 
 def read_ecat(paths: list[Path], request: Request) -> tuple[np.ndarray, np.ndarray]:
     if request.modality != "PET":
         raise Fault("is ECAT, which holds a PET and not a T1")
-    images, timings = [], []
+    images, timings, labels = [], [], []
     for path in paths:
         with blaming(path):
-            image, timing = _open(path, request)
+            image, timing, label = _open(path, request)
         images.append(image)
         timings.append(timing)
-    frames = request.choose_frames(sum(image.n_frames for image in images), joined(timings))
-    return stack(images, frames, request.modality)
+        labels.append(label)
+    n_frames = sum(image.n_frames for image in images)
+    timing = with_sidecars(labels, joined(timings), n_frames, request.sidecars)
+    return stack(images, request.choose_frames(n_frames, timing), request.modality)
 
 
-def _open(path: Path, request: Request) -> tuple[StoredImage, Timing | None]:
+def _open(path: Path, request: Request) -> tuple[StoredImage, Timing | None, Label]:
     main = _record(path, 1, ecat.hdr_dtype)
     if main["file_type"] not in VOLUME_FILE_TYPES:
         raise Fault("is an ECAT file that holds no reconstructed volume")
-    check_tracer(main["radiopharmaceutical"].decode("latin-1"))
     block_numbers = _frame_blocks(path)
     if len(block_numbers) < main["num_frames"]:
         request.notes.append(f"The file holds {len(block_numbers)} of {main['num_frames']} frames.")
@@ -76,7 +79,21 @@ def _open(path: Path, request: Request) -> tuple[StoredImage, Timing | None]:
         [int(header["frame_duration"]) / 1000 for header in headers],
         int(main["dose_start_time"]),
     )
-    return StoredImage(path, shape, len(blocks), affine, fill), timing
+    return StoredImage(path, shape, len(blocks), affine, fill), timing, _label(main, headers[0])
+
+
+def _label(main: np.void, frame: np.void) -> Label:
+    def text(name: str) -> str:
+        return main[name].partition(b"\0")[0].decode("latin-1")
+
+    corrections = int(frame["corrections_applied"])  # Many writers leave it at 0.
+    return Label(
+        tracers=[text("radiopharmaceutical")],
+        nuclides=[text("isotope_name")],
+        half_life_s=float(main["isotope_halflife"]),
+        description=text("study_description"),
+        is_corrected=bool(corrections & ATTENUATION_BITS) if corrections else None,
+    )
 
 
 def _frame_blocks(path: Path) -> list[int]:

@@ -8,7 +8,6 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from aemvc.errors import ScanRejected
-from aemvc.tracers import names_other_tracer
 
 PATH_FAULTS = {
     errno.ENOENT: "does not exist",
@@ -21,11 +20,6 @@ PATH_FAULTS = {
 
 class Fault(Exception):
     """What is wrong with a scan, worded to follow its path: "is cut short"."""
-
-
-def check_tracer(name: str) -> None:
-    if names_other_tracer(name):
-        raise Fault(f"names the tracer {name.strip()!r}, not FDG")
 
 
 @contextmanager

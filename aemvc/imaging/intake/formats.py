@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from aemvc.imaging.intake import volumes
+from aemvc.imaging.intake import mp2rage, volumes
 from aemvc.imaging.intake.faults import Fault, blaming
 from aemvc.imaging.intake.sidecars import sidecar_timing
 from aemvc.imaging.intake.stored import Request, stack
@@ -30,12 +30,13 @@ def read_frames(files: list[Path], request: Request) -> tuple[np.ndarray, np.nda
         from aemvc.imaging.intake.ecat import read_ecat
 
         return read_ecat(paths, request)
+    if request.modality == "T1":
+        mp2rage.check_name(paths[0].name)
     images = []
     for path in paths:
         with blaming(path):
             images.append(volumes.open_volume(path, request))
-    sidecars = [file for file in files if file.suffix == ".json"]
-    timing = sidecar_timing(images, sidecars) if request.modality == "PET" else None
+    timing = sidecar_timing(images, request.sidecars) if request.modality == "PET" else None
     frames = request.choose_frames(sum(image.n_frames for image in images), timing)
     return stack(images, frames, request.modality)
 

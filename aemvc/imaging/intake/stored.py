@@ -16,10 +16,11 @@ Modality = Literal["T1", "PET"]
 
 @dataclass(frozen=True)
 class Request:
-    """The kind of scan wanted, and the notes gathered while reading it."""
+    """The kind of scan wanted, its sidecars, and the notes gathered while reading it."""
 
     modality: Modality
     orientation: str | None
+    sidecars: Sequence[Path] = ()
     notes: list[str] = field(default_factory=list)
 
     def choose_frames(self, n_frames: int, timing: Timing | None) -> list[int]:

@@ -7,8 +7,9 @@ from pathlib import Path
 import nibabel as nib
 import numpy as np
 from nibabel import ecat
-from pydicom import Dataset, FileMetaDataset
+from pydicom import Dataset, FileMetaDataset, dcmread
 from pydicom.uid import (
+    EnhancedPETImageStorage,
     ExplicitVRLittleEndian,
     MRImageStorage,
     PositronEmissionTomographyImageStorage,
@@ -115,6 +116,56 @@ def write_dicom(
     return paths
 
 
+def item(**tags: object) -> Dataset:
+    dataset = Dataset()
+    dataset.update(tags)
+    return dataset
+
+
+def edit(path: Path, **tags: object) -> None:
+    header = dcmread(path)
+    header.update(tags)
+    header.save_as(path)
+
+
+def write_enhanced(path: Path, slices: Sequence[Path], time_tag: str | None = None) -> Path:
+    """Classic slices as the planes of one enhanced file, in the order given."""
+    planes = [dcmread(file) for file in slices]
+    header = dcmread(slices[0])
+
+    def moved(plane: Dataset, *names: str) -> list[Dataset]:
+        for name in names:
+            header.pop(name, None)
+        return [item(**{name: plane.get(name) for name in names})]
+
+    def groups(plane: Dataset) -> Dataset:
+        frame, z = divmod(plane.InstanceNumber - 1, plane.get("NumberOfSlices", len(planes)))
+        time = datetime.strptime(plane.AcquisitionDate + plane.AcquisitionTime, "%Y%m%d%H%M%S")
+        if time_tag == "FrameReferenceDateTime":
+            time += timedelta(milliseconds=plane.ActualFrameDuration / 2)
+        content = item(TemporalPositionIndex=frame + 1, InStackPositionNumber=z + 1)
+        content.FrameAcquisitionDuration = float(plane.get("ActualFrameDuration", 0))
+        content.update({time_tag: f"{time:%Y%m%d%H%M%S}.00+0100"} if time_tag else {})
+        return item(
+            FrameContentSequence=[content],
+            PlanePositionSequence=moved(plane, "ImagePositionPatient"),
+            PixelValueTransformationSequence=moved(plane, "RescaleSlope", "RescaleIntercept"),
+        )
+
+    header.PerFrameFunctionalGroupsSequence = [groups(plane) for plane in planes]
+    header.SharedFunctionalGroupsSequence = [
+        item(
+            PlaneOrientationSequence=moved(planes[0], "ImageOrientationPatient"),
+            PixelMeasuresSequence=moved(planes[0], "PixelSpacing", "SliceThickness"),
+        )
+    ]
+    moved(planes[0], "AcquisitionTime", "ActualFrameDuration", "FrameReferenceTime", "ImageIndex")
+    header.SOPClassUID, header.NumberOfFrames = EnhancedPETImageStorage, len(planes)
+    header.PixelData = b"".join(plane.PixelData for plane in planes)
+    header.save_as(path, enforce_file_format=True)
+    return path
+
+
 def write_ecat(
     path: Path,
     voxels: np.ndarray,
@@ -123,6 +174,8 @@ def write_ecat(
     frames_min: Sequence[tuple[float, float]] | None = None,
     patient_orientation: int = 3,
     tracer: str = "FDG",
+    isotope: str = "F-18",
+    corrections: int = 0,
 ) -> Path:
     """ECAT 7 as a scanner stores a head-first, supine patient. It keeps no origin and no tilt."""
     voxels, affine = reoriented(voxels, affine, "LPI")
@@ -131,6 +184,7 @@ def write_ecat(
     main = np.zeros((), ecat.hdr_dtype.newbyteorder(">"))
     main["magic_number"], main["sw_version"], main["file_type"] = b"MATRIX72v", 72, 7
     main["patient_orientation"], main["radiopharmaceutical"] = patient_orientation, tracer
+    main["isotope_name"] = isotope
     main["num_frames"], main["num_planes"] = len(frames), voxels.shape[2]
     main["ecat_calibration_factor"], main["dose_start_time"] = 2, 1_146_564_000
     main["scan_start_time"] = main["dose_start_time"] + round(frames_min[0][0] * 60)
@@ -145,6 +199,7 @@ def write_ecat(
             header[f"{axis}_dimension"], header[f"{axis}_pixel_size"] = size, mm / 10
         header["frame_start_time"] = round((start - frames_min[0][0]) * 60_000)
         header["frame_duration"] = round(duration * 60_000)
+        header["corrections_applied"] = corrections
         header["scale_factor"] = frame.max() / 60000
         stored = np.round(frame / frame.max() * 30000).astype(">i2")
         first = 3 + len(body) // ecat.BLOCK_SIZE

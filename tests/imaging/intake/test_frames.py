@@ -8,10 +8,12 @@ from aemvc.errors import ScanRejected
 from aemvc.imaging.intake import read_pet
 from tests.imaging.intake.scan_files import (
     AFFINE,
+    edit,
     head,
     reoriented,
     write_dicom,
     write_ecat,
+    write_enhanced,
     write_nifti,
 )
 
@@ -40,14 +42,24 @@ def as_nifti(folder, frames_min, **fields):
     return [image, write_sidecar(folder / "pet.json", frames_min, **fields)]
 
 
+def as_dicom(folder, frames_min, **tags):
+    return write_dicom(
+        folder, numbered_frames(len(frames_min)), AFFINE, frames_min=frames_min, **tags
+    )
+
+
+def as_enhanced(folder, frames_min, time_tag):
+    return [write_enhanced(folder / "pet.dcm", as_dicom(folder, frames_min)[::-1], time_tag)]
+
+
 WRITERS = {
     "nifti": lambda folder, frames: as_nifti(folder, frames, InjectionStart=0),
     "ecat": lambda folder, frames: [
         write_ecat(folder / "pet.v", numbered_frames(len(frames)), AFFINE, frames_min=frames)
     ],
-    "dicom": lambda folder, frames: write_dicom(
-        folder, numbered_frames(len(frames)), AFFINE, frames_min=frames
-    ),
+    "dicom": as_dicom,
+    "enhanced": lambda folder, frames: as_enhanced(folder, frames, "FrameAcquisitionDateTime"),
+    "middles": lambda folder, frames: as_enhanced(folder, frames, "FrameReferenceDateTime"),
 }
 
 
@@ -79,8 +91,75 @@ def test_times_count_from_the_injection(tmp_path, frames, fields, kept):
     assert numbers_kept(read_pet(as_nifti(tmp_path, frames, **fields))) == kept
 
 
-def test_an_injection_time_that_only_copies_the_scans_start_is_not_believed(tmp_path):
-    assert numbers_kept(read_pet(WRITERS["ecat"](tmp_path, consecutive(0, 15, 15)))) == [1, 2]
+@pytest.mark.parametrize("kind", ["nifti", "ecat", "dicom"])
+def test_an_injection_at_the_very_start_is_believed_only_of_a_dynamic_scan(tmp_path, kind):
+    scan = read_pet(WRITERS[kind](tmp_path, consecutive(0, 15, 15)))
+    assert numbers_kept(scan) == [1, 2]
+    assert "taken as not entered" in scan.notes[0]
+    assert numbers_kept(read_pet(WRITERS[kind](tmp_path, consecutive(0, 30, 30)))) == [2]
+    with pytest.raises(ScanRejected, match="runs from 0 to 21 minutes"):
+        read_pet(WRITERS[kind](tmp_path, consecutive(0, 1, 20)))
+
+
+def test_the_sum_of_an_early_dynamic_scan_is_rejected(tmp_path):
+    sidecar = write_sidecar(tmp_path / "pet.json", consecutive(0, 1, 20), InjectionStart=0)
+    with pytest.raises(ScanRejected, match="runs from 0 to 21 minutes"):
+        read_pet([write_nifti(tmp_path / "pet.nii"), sidecar])
+
+
+@pytest.mark.parametrize(
+    ("tags", "offset_min"),
+    [
+        ({"AcquisitionTime": None, "SeriesTime": "101000"}, 0),
+        ({"AcquisitionTime": None, "SeriesTime": "101000"}, 10),
+        ({"AcquisitionTime": None, "SeriesTime": "095000"}, 20),
+        ({"AcquisitionTime": None, "SeriesTime": "101000", "ActualFrameDuration": None}, 0),
+        ({"AcquisitionTime": "101000"}, 10),
+        ({"AcquisitionTime": "101000", "SeriesTime": "113000"}, 0),
+    ],
+)
+def test_frames_are_timed_by_their_reference_time_alone(tmp_path, tags, offset_min):
+    files = as_dicom(tmp_path, consecutive(10, 20, 20, 20), **tags)
+    for number, path in enumerate(files):
+        edit(path, FrameReferenceTime=60_000 * (offset_min + 20 * (number // head().shape[2])))
+    assert "runs from 10 to 70 minutes" in read_pet(files).notes[0]
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        {"FrameReferenceTime": [450, 1350, 2250, 3150], "InjectionStart": -900},
+        {"ScanStart": 900, "InjectionStart": 0},
+        {"FrameTimesStart": [900, 1800, 2700, 3600], "FrameDuration": None, "InjectionStart": 0},
+        {"InjectionStart": 0, "TimeZero": "00:05:00", "RadiopharmaceuticalStartTime": "23:50:00"},
+    ],
+)
+def test_a_sidecar_may_give_its_times_in_other_ways(tmp_path, fields):
+    (tmp_path / "pet.json").write_text(json.dumps({"FrameDuration": [900] * 4} | fields))
+    files = [write_nifti(tmp_path / "pet.nii", numbered_frames(4)), tmp_path / "pet.json"]
+    assert numbers_kept(read_pet(files)) == [2, 3]
+
+
+def test_the_advice_to_add_a_sidecar_works_for_dicom(tmp_path):
+    frames = consecutive(0, *[10] * 7)
+    files = as_enhanced(tmp_path, frames, None)
+    with pytest.raises(ScanRejected, match="Add a JSON sidecar"):
+        read_pet(files)
+    files.append(write_sidecar(tmp_path / "pet.json", frames, InjectionStart=0))
+    assert numbers_kept(read_pet(files)) == [4, 5, 6]
+
+
+def test_a_sidecar_can_give_just_the_injection(tmp_path):
+    files = as_dicom(tmp_path, consecutive(0, 30, 30), RadiopharmaceuticalInformationSequence=[])
+    with pytest.raises(ScanRejected, match="Give InjectionStart"):
+        read_pet(files)
+    (tmp_path / "pet.json").write_text('{"InjectionStart": -1800}')
+    assert numbers_kept(read_pet([*files, tmp_path / "pet.json"])) == [1]
+
+
+def test_a_converters_sidecar_does_not_override_headers_that_know_more(tmp_path):
+    sidecar = write_sidecar(tmp_path / "pet.json", consecutive(0, 30, 30), InjectionStart=0)
+    assert numbers_kept(read_pet([*as_dicom(tmp_path, consecutive(30, 30, 30)), sidecar])) == [1]
 
 
 def test_a_long_scan_without_an_injection_time_is_rejected(tmp_path):

@@ -7,6 +7,7 @@ import pydicom
 import pytest
 from nibabel import ecat
 from nibabel.eulerangles import euler2mat
+from pydicom import uid
 
 from aemvc.errors import ScanRejected
 from aemvc.imaging.intake import read_pet, read_t1
@@ -14,10 +15,12 @@ from tests.imaging.intake.scan_files import (
     AFFINE,
     MARKER_MM,
     brightest_mm,
+    edit,
     head,
     reoriented,
     write_dicom,
     write_ecat,
+    write_enhanced,
     write_nifti,
 )
 
@@ -66,6 +69,7 @@ def test_a_tilted_dicom_t1_in_any_plane_and_file_order(tmp_path, codes):
 def test_copied_slices_and_stray_files_change_nothing(series, tmp_path):
     shutil.copy(series[3], tmp_path / "copy")
     (tmp_path / "README").write_text("scanned on a Tuesday")
+    (tmp_path / "manifest.json").write_text("[]")
     scan = read_pet(sorted(tmp_path.iterdir()))
     np.testing.assert_allclose(in_ras(scan), head(), atol=0.02)
 
@@ -74,10 +78,73 @@ def test_slices_missing_at_the_end_are_noted(series):
     assert read_pet(series[:-2]).notes == ["The series has 26 slices, and its header says 28."]
 
 
-def edit(path, **tags):
+def copy_of(path, name, *, without=(), **tags):
     header = pydicom.dcmread(path)
-    header.update(tags)
-    header.save_as(path)
+    header.update({"SOPInstanceUID": uid.generate_uid()} | tags)
+    for keyword in without:
+        delattr(header, keyword)
+    header.save_as(path.with_name(name), enforce_file_format=True)
+    return path.with_name(name)
+
+
+SAGITTAL = [0, 1, 0, 0, 0, -1]
+NO_IMAGE = ("PixelData", "Rows", "Columns", "BitsAllocated")
+
+
+@pytest.mark.parametrize(
+    "tags",
+    [
+        {"without": NO_IMAGE, "SOPClassUID": uid.RawDataStorage},
+        {"without": NO_IMAGE, "SOPClassUID": "1.3.46.670589.11.0.0.12.2"},
+        {"without": NO_IMAGE, "Modality": "PR", "SeriesInstanceUID": "1.2"},
+        {"ImageOrientationPatient": SAGITTAL},
+        {"ImageType": ["DERIVED", "SECONDARY"]},
+        {"without": ["ImageOrientationPatient"], "Rows": 9, "Modality": "OT"},
+        {"ImageOrientationPatient": SAGITTAL, "SeriesInstanceUID": "1.2", "Modality": "CT"},
+    ],
+)
+def test_objects_that_are_no_slices_are_passed_over(series, tags):
+    first, last = (copy_of(series[3], name, **tags) for name in ("A", "Z"))
+    scan = read_pet([first, *series, last])
+    np.testing.assert_allclose(in_ras(scan), head(), atol=0.02)
+    assert scan.notes == ["Files passed over as no slices of the scan: A, Z."]
+
+
+def test_a_second_scan_is_not_taken_for_pictures(series, tmp_path):
+    other = write_dicom(tmp_path, *reoriented(head(), AFFINE, "PIL"), name="other{n}.dcm")
+    with pytest.raises(ScanRejected, match="holds 2 DICOM series"):
+        read_pet(series + other)
+
+
+def test_a_last_slice_that_is_cut_anywhere_in_its_header_is_never_lost_in_silence(series):
+    whole = series[-1].read_bytes()
+    for size in range(140, len(whole) - 2 * 30 * 36, 53):
+        series[-1].write_bytes(whole[:size])
+        try:
+            told = " ".join(read_pet(series[-22:]).notes)
+        except ScanRejected as rejection:
+            told = str(rejection)
+        assert series[-1].name in told
+
+
+@pytest.mark.parametrize("syntax", [uid.ExplicitVRLittleEndian, uid.RLELossless])
+def test_an_enhanced_pet_reads_as_its_classic_slices(series, tmp_path, syntax):
+    path = write_enhanced(tmp_path / "enhanced.dcm", series[1::2] + series[::2])
+    if syntax.is_compressed:
+        header = pydicom.dcmread(path)
+        header.compress(syntax)
+        header.save_as(path)
+    enhanced, classic = read_pet([path]).image, read_pet(series).image
+    np.testing.assert_array_equal(enhanced.dataobj, classic.dataobj)
+    np.testing.assert_allclose(enhanced.affine, classic.affine)
+
+
+@pytest.mark.parametrize("scaled_as", ["MR", "PT"])
+def test_an_enhanced_t1_is_read_with_one_scale_or_one_for_each_plane(tmp_path, scaled_as):
+    slices = write_dicom(tmp_path, head(), AFFINE, modality=scaled_as)
+    path = write_enhanced(tmp_path / "enhanced.dcm", slices)
+    edit(path, Modality="MR", SOPClassUID=uid.EnhancedMRImageStorage)
+    np.testing.assert_allclose(brightest_mm(read_t1([path]).image), MARKER_MM, atol=0.01)
 
 
 @pytest.mark.parametrize(
