@@ -4,13 +4,45 @@ from typing import Self
 
 import numpy as np
 from scipy.optimize import minimize
-from scipy.special import log_softmax, softmax
+from scipy.special import log_softmax, logsumexp, softmax
 from sklearn.base import BaseEstimator
 
 from aemvc.learn.classifiers import class_weights
 
 SLOPE_PENALTY = 0.01
 MATRIX_PENALTY = 0.2
+# Held-out scores of noise often reach this F, since their fits share training people.
+CHANCE_F = 3.0
+# Votes are softened over this many standard deviations of the scores.
+SOFTNESS = 0.6
+
+
+def centring_weights(scores: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """Weights that sum to 1: equal for classes as far as the scores separate them, else for people.
+
+    Halfway between two classes that differ only by chance, a threshold has most new people on the
+    side of the larger class, because its mean is the nearer to theirs.
+    """
+    centred, members = scores - scores.mean(axis=0), y == np.unique(y)[:, None]
+    between = ((members @ centred) ** 2 / members.sum(axis=1, keepdims=True)).sum()
+    by_chance = ((centred**2).sum() - between) * (len(members) - 1) / (len(y) - len(members))
+    trust = 1 - CHANCE_F * by_chance / between if between > CHANCE_F * abs(by_chance) else 0.0
+    return (1 + trust * (class_weights(y) - 1)) / len(y)
+
+
+def equal_votes(scores: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """The offsets under which held-out scores vote equally often for each class."""
+    classes, width = scores.shape[1], SOFTNESS * scores.std()
+    if width < 1e-9:
+        return np.zeros(classes)
+    weights = centring_weights(scores, y)
+
+    def loss(offsets: np.ndarray) -> tuple[float, np.ndarray]:
+        moved = scores / width + offsets
+        value = weights @ logsumexp(moved, axis=1) - offsets.mean()
+        return value, weights @ softmax(moved, axis=1) - 1 / classes
+
+    return width * minimize(loss, np.zeros(classes), jac=True, method="L-BFGS-B").x
 
 
 class Calibrator(BaseEstimator):
@@ -43,6 +75,7 @@ class Calibrator(BaseEstimator):
         bounds = [(0.0, None)] + [(None, None)] * identity.size
         best = minimize(loss, np.zeros(len(bounds)), jac=True, method="L-BFGS-B", bounds=bounds)
         self.coef_ = coefficients(best.x)
+        self.centre_ = centring_weights(scores, y) @ scores
         return self
 
     def predict_proba(self, scores: np.ndarray) -> np.ndarray:

@@ -12,13 +12,24 @@ from sklearn.base import BaseEstimator
 from sklearn.linear_model import LogisticRegression
 from sklearn.svm import SVC
 
-from aemvc.learn.views import Views
+from aemvc.learn.views import Views, views_follow_class
 
 
-def class_weights(y: np.ndarray) -> np.ndarray:
-    """A weight per person, with mean 1, that gives every class the same total."""
-    counts = np.bincount(y)
-    return len(y) / (np.count_nonzero(counts) * counts[y])
+def class_weights(y: np.ndarray, weights: np.ndarray | None = None) -> np.ndarray:
+    """A weight per person, with mean 1, that gives every class the same total.
+
+    Within a class, people are weighted equally, or in proportion to `weights`.
+    """
+    totals = np.bincount(y, weights)
+    return len(y) / (np.count_nonzero(totals) * totals[y]) * (1 if weights is None else weights)
+
+
+def cell_weights(views: Views, y: np.ndarray) -> np.ndarray:
+    """Where missing views go with the class: equal classes among people with the same views."""
+    weights = np.ones(len(y))
+    for pattern in np.unique(views.pattern) if views_follow_class(views, y) else ():
+        weights[views.pattern == pattern] = class_weights(y[views.pattern == pattern])
+    return weights
 
 
 def stratified_folds(y: np.ndarray, folds: int, rng: np.random.Generator) -> np.ndarray:
@@ -42,9 +53,9 @@ class BalancedSVM(BaseEstimator):
     def __init__(self, *, kernel: str = "rbf") -> None:
         self.kernel = kernel
 
-    def fit(self, X: np.ndarray, y: np.ndarray) -> Self:
-        svm = SVC(kernel=self.kernel, class_weight="balanced", decision_function_shape="ovo")
-        self.svm_ = svm.fit(X, y)
+    def fit(self, X: np.ndarray, y: np.ndarray, weights: np.ndarray | None = None) -> Self:
+        svm = SVC(kernel=self.kernel, decision_function_shape="ovo")
+        self.svm_ = svm.fit(X, y, sample_weight=class_weights(y, weights))
         return self
 
     def predict_proba(self, X: np.ndarray) -> np.ndarray:
@@ -67,7 +78,8 @@ class EmbeddingSVM(BaseEstimator):
         self.embedding = embedding
 
     def fit(self, views: Views, y: np.ndarray) -> Self:
-        self.svm_ = BalancedSVM().fit(self.embedding.fit_transform(views), y)
+        points = self.embedding.fit_transform(views)
+        self.svm_ = BalancedSVM().fit(points, y, cell_weights(views, y))
         return self
 
     def predict_proba(self, views: Views) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""Regressing out covariates, and ComBat (Johnson et al. 2007), both learnt on training people."""
+"""Removing covariates, and each batch's shift and scale, as learnt on training people."""
 
 from collections.abc import Sequence
 from typing import Self
@@ -6,16 +6,29 @@ from typing import Self
 import numpy as np
 from sklearn.base import BaseEstimator
 
+from aemvc.learn.class_effects import ClassEffects, class_effects, complete_blocks, solver
 from aemvc.learn.covariates import Covariates, Design
 from aemvc.learn.views import observed
 
+# With less of the labels' variance inside batches than this, batches are compared with each other.
+MIN_WITHIN_BATCHES = 0.05
+# Such a comparison rests on a few means, so one that is wrong gives the class away.
+FALSE_ALARMS_BETWEEN_BATCHES = 0.003
+# A feature whose class effect has this much trust keeps its scale.
+CLEAR_GAP = 0.7
+# A batch's noise starts from the pooled noise, as if this many cells had shown it.
+PRIOR_CELLS = 2
+
 
 class ConfoundRemover(BaseEstimator):
-    """Fit feature = class effect + covariate effects + batch shift + batch scale x noise.
+    """ComBat's model: feature = class + covariate effects + batch shift + batch scale x noise.
 
     `transform` takes out the effects of `adjust`, and the shift and scale of each level of `batch`.
-    The classes are in the fit, so that a disease effect is not mistaken for age or site, but
-    `transform` needs no label. A person from a batch that `fit` did not see is not harmonised.
+    It needs no label. A person from a batch that `fit` did not see is not harmonised.
+
+    The class term keeps disease from being mistaken for age or site. But any error in it is written
+    into every person's features, in step with their age or site, where a classifier finds it. So it
+    enters only as far as it is trusted, and on noise the fit is least squares without labels.
     """
 
     def __init__(self, *, adjust: Sequence[str] = (), batch: str | None = None) -> None:
@@ -23,36 +36,48 @@ class ConfoundRemover(BaseEstimator):
         self.batch = batch
 
     def fit(self, view: np.ndarray, y: np.ndarray, covariates: Covariates) -> Self:
-        rows = observed(view)
-        known = {name: values[rows] for name, values in covariates.items()} | {
-            "class": y[rows].astype(str)
-        }
-        cells = np.ma.masked_invalid(view[rows])
-        self.mean_ = cells.mean(axis=0).filled(0.0)
-        centred = (cells - self.mean_).filled(0.0)
-        self.design_ = Design(self.adjust).fit(known, len(centred))
-        blocks = [
-            Design(names).fit(known, len(centred)).transform(known, len(centred))
-            for names in (self.adjust, ["class"], [self.batch] if self.batch else [])
-        ]
-        effects = np.linalg.lstsq(np.hstack(blocks), centred, rcond=1e-10)[0]
-        self.effects_, class_effects, batch_effects = np.split(
-            effects, np.cumsum([block.shape[1] for block in blocks[:2]])
-        )
-        self.batches_ = np.unique(known[self.batch]) if self.batch else np.array([], dtype=str)
-        if self.batch and len(self.batches_) > 1:
-            residuals = centred - blocks[0] @ self.effects_ - blocks[1] @ class_effects
-            spread = np.sqrt(((residuals - blocks[2] @ batch_effects) ** 2).mean(axis=0))
-            varies = spread > 1e-9 * np.abs(residuals).max(axis=0)
-            self.shifts_ = np.zeros((len(self.batches_), view.shape[1]))
-            self.scales_ = np.ones_like(self.shifts_)
-            for index, batch in enumerate(self.batches_):
-                members = residuals[known[self.batch] == batch][:, varies] / spread[varies]
-                shift, self.scales_[index, varies] = empirical_bayes(members)
-                self.shifts_[index, varies] = shift * spread[varies]
-        else:
-            self.batches_ = self.batches_[:0]
+        self.fit_transform(view, y, covariates)
         return self
+
+    def fit_transform(self, view: np.ndarray, y: np.ndarray, covariates: Covariates) -> np.ndarray:
+        """The fitted people, each less the effects and shifts that the others give.
+
+        Their own residuals would be smaller than a new person's, and so mark the small batches.
+        """
+        rows = observed(view)
+        known = {name: values[rows] for name, values in covariates.items()}
+        self.mean_ = np.ma.masked_invalid(view).mean(axis=0).filled(0.0)
+        centred = view[rows] - self.mean_
+        self.design_ = Design(self.adjust).fit(known, len(centred))
+        design = self.design_.transform(known, len(centred))
+        names = known[self.batch] if self.batch else np.full(len(centred), "")
+        levels = np.unique(names)
+        batches = (names[:, None] == levels).astype(float)
+        classes = (y[rows, None] == np.unique(y[rows])).astype(float)
+        classes -= classes.sum(axis=0) / max(len(classes), 1)
+
+        estimates, trust = _class_term(centred, classes, design, batches)
+        kept = classes @ (estimates * trust)
+        effects, residuals = _leave_one_out(centred - kept, np.hstack([batches, design]))
+        shifts, self.effects_ = np.split(effects, [len(levels)])
+        # Nobody else gives the shift of a person who is alone in their batch.
+        unshifted = centred - kept - design @ self.effects_
+        residuals = np.where(np.isnan(residuals), unshifted, residuals)
+        self.batches_ = levels if len(levels) > 1 else levels[:0]
+        if len(self.batches_):
+            scales = batch_scales(residuals, batches)
+            self.shifts_, new_scales = _for_new_people(
+                shifts, scales, batches.T @ ~np.isnan(centred)
+            )
+            # A class gap would be rescaled with the noise, and only a label could restore it.
+            rescaled = trust < CLEAR_GAP
+            self.scales_ = new_scales**rescaled
+            clean = (kept + residuals) / (batches @ scales**rescaled)
+        else:
+            clean = kept + residuals + batches @ shifts
+        result = view.astype(float)
+        result[rows] = clean + self.mean_
+        return result
 
     def transform(self, view: np.ndarray, covariates: Covariates) -> np.ndarray:
         clean = view - self.mean_ - self.design_.transform(covariates, len(view)) @ self.effects_
@@ -62,22 +87,67 @@ class ConfoundRemover(BaseEstimator):
         return clean + self.mean_
 
 
-def empirical_bayes(batch: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """One batch's shift and scale per standardised feature, shrunk to their means over features.
+def _class_term(
+    values: np.ndarray, classes: np.ndarray, design: np.ndarray, batches: np.ndarray
+) -> ClassEffects:
+    """From people of the same batch; or from the batches' means, where each holds one class."""
+    averaging = solver(batches)
+    within = classes - batches @ (averaging @ classes)
+    if (within**2).sum() >= MIN_WITHIN_BATCHES * (classes**2).sum():
+        return class_effects(values, classes, design, batches)
+    filled = averaging @ ~np.isnan(values)
+    means = averaging @ np.nan_to_num(values) / np.where(filled > 1e-9, filled, np.nan)
+    together = np.ones((len(means), 1))
+    return class_effects(
+        means, averaging @ classes, averaging @ design, together, FALSE_ALARMS_BETWEEN_BATCHES
+    )
 
-    Shifts have a normal prior and variances an inverse gamma prior, both matched by moments.
+
+def _leave_one_out(values: np.ndarray, design: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Least-squares effects, and each residual from the fit without it; NaN if there is none."""
+    effects = np.zeros((design.shape[1], values.shape[1]))
+    residuals = np.full_like(values, np.nan)
+    for rows, columns in complete_blocks(values):
+        block, to_effects = np.ix_(rows, columns), solver(design[rows])
+        effects[:, columns] = to_effects @ values[block]
+        spare = 1 - (design[rows] * to_effects.T).sum(axis=1, keepdims=True)
+        left = values[block] - design[rows] @ effects[:, columns]
+        residuals[block] = left / np.where(spare > 1e-6, spare, np.nan)
+    return effects, residuals
+
+
+def _for_new_people(
+    shifts: np.ndarray, scales: np.ndarray, counts: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Shifts, and the scales of residuals from a shift that rests on all `counts` members.
+
+    Of one person's deviation, only the part that the pooled noise does not explain is a shift.
     """
-    size, features = batch.shape
-    if size < 3 or not features:
-        return np.zeros(features), np.ones(features)
-    means, variances = batch.mean(axis=0), np.maximum(batch.var(axis=0, ddof=1), 1e-6)
-    if features < 2:
-        return means, np.sqrt(variances)
-    prior_shift, prior_spread = means.mean(), means.var(ddof=1)
-    shape = 2 + variances.mean() ** 2 / max(variances.var(ddof=1), 1e-12)
-    rate = variances.mean() * (shape - 1)
-    for _ in range(30):
-        trust = size * prior_spread / (size * prior_spread + variances)
-        shifts = trust * means + (1 - trust) * prior_shift
-        variances = (rate + ((batch - shifts) ** 2).sum(axis=0) / 2) / (size / 2 + shape - 1)
-    return shifts, np.sqrt(variances)
+    share = np.where(counts > 1, 1.0, (1 - scales**-2).clip(min=0))
+    variances = np.where(counts > 1, scales**2 * (1 - counts.clip(min=1) ** -2), 1 + share)
+    return shifts * share, np.sqrt(variances)
+
+
+def batch_scales(residuals: np.ndarray, batches: np.ndarray) -> np.ndarray:
+    """The size of each batch's left-out residuals over the pooled noise, per feature.
+
+    A feature departs from the batch's mean over features only as far as they differ beyond chance.
+    """
+    counts = batches.T @ ~np.isnan(residuals)
+    variances = batches.T @ np.nan_to_num(residuals) ** 2 / counts.clip(min=1)
+    # Left-out residuals of m people have m / (m - 1) times the variance of the noise.
+    others = (counts - 1).clip(min=0)
+    pooled = (others * variances).sum(axis=0) / (counts * (others > 0)).sum(axis=0).clip(min=1)
+    ratios = variances / np.where(pooled > 0, pooled, np.inf)
+    freedom = others.clip(min=1) * (counts > 0) * (pooled > 0)
+
+    def batch_mean(terms: np.ndarray) -> np.ndarray:
+        return terms.sum(axis=1, keepdims=True) / freedom.sum(axis=1, keepdims=True).clip(min=1)
+
+    cells, level = freedom.sum(axis=1, keepdims=True), batch_mean(freedom * ratios)
+    level = np.where(level > 0, level, 1.0) ** (cells / (cells + PRIOR_CELLS))
+    excess = ratios / level - 1
+    # A variance on f degrees of freedom has a relative variance of 2 / f by chance alone.
+    spread = batch_mean(freedom * excess**2 - 2 * (freedom > 0)).clip(min=0)
+    share = freedom * spread / (freedom * spread + 2)
+    return np.where(pooled > 0, np.sqrt(level * (1 + share * excess)), 1.0)

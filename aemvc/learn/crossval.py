@@ -8,18 +8,21 @@ from dataclasses import dataclass, replace
 from enum import IntEnum
 
 import numpy as np
+from scipy.stats.contingency import crosstab
 from sklearn import config_context
 
+from aemvc.learn.blinding import guess_ties
 from aemvc.learn.classifiers import balanced_logistic, stratified_folds
 from aemvc.learn.covariates import Design
 from aemvc.learn.dataset import Dataset, Task
 from aemvc.learn.methods import make_method
 from aemvc.learn.preparation import Preparation
 from aemvc.learn.protocol import Protocol
-from aemvc.learn.views import observed
+from aemvc.learn.scores import same_mix
+from aemvc.learn.views import observed, views_follow_class
 
-# These choose their own features, since their inner validation has to repeat the choice.
-SELF_SELECTING = ("aemvc-plus",)
+# A site is large if it holds more than this share of a class's training people.
+LARGE_SITE = 0.1
 
 
 class Draw(IntEnum):
@@ -46,9 +49,16 @@ class Repeat:
     probabilities: dict[str, np.ndarray]
     covariate_probabilities: dict[str, np.ndarray]
     times_selected: list[np.ndarray]
+    class_shares: np.ndarray
+    by_site: bool
 
     def predicted(self, probabilities: np.ndarray) -> np.ndarray:
-        return decide(probabilities, self.training_shares)
+        # Ties by the training shares would go against whichever class the fold holds most of.
+        return decide(probabilities, self.class_shares)
+
+    def weights(self, y: np.ndarray, among: np.ndarray) -> np.ndarray:
+        """How much each person counts when classes are compared `among` some people."""
+        return same_mix(y, self.fold, among) if self.by_site else among
 
 
 def decide(probabilities: np.ndarray, class_shares: np.ndarray) -> np.ndarray:
@@ -87,10 +97,29 @@ def method_seed(protocol: Protocol, repeat: int) -> int:
     return int(stream(protocol, repeat, Draw.METHODS).integers(2**30))
 
 
-def prepare(people: Dataset, y: np.ndarray, protocol: Protocol) -> Preparation:
+def make_preparation(protocol: Protocol) -> Preparation:
     return Preparation(
         n_features=protocol.n_features, adjust=protocol.adjust, harmonize=protocol.harmonize
-    ).fit(people, y)
+    )
+
+
+def prepare(people: Dataset, y: np.ndarray, protocol: Protocol) -> Preparation:
+    return make_preparation(protocol).fit(people, y)
+
+
+def evenly_drawn(y: np.ndarray, sites: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Which training people to keep: equally many of each class, if large sites lack a class.
+
+    Such a site takes its own class out of training, and classifiers lean to the class that is left.
+    Scoring cannot allow for that within the site, as it does where a site has every class.
+    """
+    counts = crosstab(sites, y).count
+    if not (counts[~counts.all(axis=1)] > LARGE_SITE * counts.sum(axis=0)).any():
+        return np.ones(len(y), dtype=bool)
+    keep, size = np.zeros(len(y), dtype=bool), counts.sum(axis=0).min()
+    for label in np.unique(y):
+        keep[rng.choice(np.flatnonzero(y == label), size, replace=False)] = True
+    return keep
 
 
 @config_context(skip_parameter_validation=True)
@@ -110,23 +139,28 @@ def cross_validate(
         probabilities={name: np.empty(shape) for name in protocol.methods},
         covariate_probabilities={name: np.empty(shape) for name in covariate_sets},
         times_selected=[np.zeros(len(columns), dtype=int) for columns in people.columns],
+        class_shares=task.class_sizes / len(task.y),
+        by_site=protocol.validation == "site",
     )
     for fold in np.unique(result.fold):
         held = result.fold == fold
-        train, test, y = people.take(~held), people.take(held), task.y[~held]
-        result.training_shares[held] = np.bincount(y) / len(y)
-        preparation = prepare(train, y, protocol)
-        scaled = [preparation.transform(part) for part in (train, test)]
-        selector = preparation.selector_
-        selected = [selector.transform(views) for views in scaled]
+        rows, seed = np.flatnonzero(~held), method_seed(protocol, repeat) + int(fold)
+        result.training_shares[held] = np.bincount(task.y[rows]) / len(rows)
+        if result.by_site:
+            rows = rows[evenly_drawn(task.y[rows], result.fold[rows], np.random.default_rng(seed))]
+        train, test, y = people.take(rows), people.take(held), task.y[rows]
+        preparation = make_preparation(protocol)
+        fit_on, apply_to = preparation.fit_transform(train, y), preparation.transform(test)
+        uneven = views_follow_class(fit_on, y)
         for name, probabilities in result.probabilities.items():
-            fit_on, apply_to = scaled if name in SELF_SELECTING else selected
-            method = make_method(name, protocol, method_seed(protocol, repeat) + int(fold))
-            probabilities[held] = method.fit(fit_on, y).predict_proba(apply_to)
+            found = make_method(name, protocol, seed).fit(fit_on, y).predict_proba(apply_to)
+            probabilities[held] = (
+                guess_ties(found, seed) if uneven and name != "majority" else found
+            )
         for name, probabilities in result.covariate_probabilities.items():
             probabilities[held] = _from_covariates(covariate_sets[name], train, y, test)
         for counts, kept, view in zip(
-            result.times_selected, selector.columns_, scaled[0], strict=True
+            result.times_selected, preparation.selector_.columns_, fit_on, strict=True
         ):
             counts[kept] += observed(view).any()
     return result

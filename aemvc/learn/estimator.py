@@ -10,10 +10,13 @@ from sklearn.utils import Tags, check_consistent_length, check_random_state, col
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
-from aemvc.learn.classifiers import BalancedSVM
+from aemvc.learn.blinding import guess_ties
+from aemvc.learn.classifiers import BalancedSVM, EmbeddingSVM
 from aemvc.learn.embedding import AEMVCKernels, KernelEmbedding
+from aemvc.learn.empty_cells import cells_follow_class
+from aemvc.learn.methods import safeguarded
 from aemvc.learn.selection import ChiSquareSelector, ViewScaler
-from aemvc.learn.views import Views
+from aemvc.learn.views import Views, views_follow_class
 
 
 class AEMVC(ClassifierMixin, TransformerMixin, BaseEstimator):
@@ -23,6 +26,9 @@ class AEMVC(ClassifierMixin, TransformerMixin, BaseEstimator):
     side by side, which is the form that scikit-learn's splitters need. A row of NaN is a missing
     view. Scaling and selection are part of `fit`, so cross-validating the estimator leaks nothing.
     Fitted without `y`, it keeps every feature and can only transform.
+
+    Where missing views or empty cells go with the class, the classifier is corrected so that they
+    are no evidence. The representation from `transform` still shows who had which view.
 
     Parameters
     ----------
@@ -73,14 +79,14 @@ class AEMVC(ClassifierMixin, TransformerMixin, BaseEstimator):
             raise ValueError("graph, hsic and completion must not be negative.")
         views = self._views(X, reset=True)
         self.scaler_ = ViewScaler().fit(views)
-        self.selector_ = self.svm_ = None
+        scaled = self.scaler_.transform(views)
+        self.selector_ = self.svm_ = self.blinded_ = None
         if y is not None:
             y = column_or_1d(y, warn=True)
             check_consistent_length(views.mri, y)
             check_classification_targets(y)
             self.classes_, codes = np.unique(y, return_inverse=True)
-            self.selector_ = ChiSquareSelector(k=self.n_features)
-            self.selector_.fit(self.scaler_.transform(views), codes)
+            self.selector_ = ChiSquareSelector(k=self.n_features).fit(scaled, codes)
         shared = self.get_params().keys() & AEMVCKernels().get_params().keys()
         kernels = AEMVCKernels(
             seed=check_random_state(self.random_state).randint(2**31),
@@ -89,7 +95,13 @@ class AEMVC(ClassifierMixin, TransformerMixin, BaseEstimator):
         self.embedder_ = KernelEmbedding(kernels, n_components=self.n_components)
         self.embedding_ = self.embedder_.fit_transform(self._prepared(views))
         self.losses_ = kernels.losses_
-        if y is not None:
+        if y is None:
+            return self
+        kept = self._prepared(views)
+        if views_follow_class(kept, codes) or any(cells_follow_class(v, codes) for v in kept):
+            method = safeguarded(EmbeddingSVM(self.embedder_), self.n_features, kernels.seed)
+            self.blinded_ = method.fit(scaled, codes)
+        else:
             self.svm_ = BalancedSVM().fit(self.embedding_, codes)
         return self
 
@@ -100,10 +112,13 @@ class AEMVC(ClassifierMixin, TransformerMixin, BaseEstimator):
 
     def predict_proba(self, X: ArrayLike) -> np.ndarray:
         """Uncalibrated class probabilities from the SVM's margins, with classes equally likely."""
-        embedding = self.transform(X)
+        check_is_fitted(self)
+        if self.blinded_ is not None:
+            scaled = self.scaler_.transform(self._views(X, reset=False))
+            return guess_ties(self.blinded_.predict_proba(scaled), self.blinded_.seed)
         if self.svm_ is None:
             raise NotFittedError("This AEMVC was fitted without labels, so it can only transform.")
-        return self.svm_.predict_proba(embedding)
+        return self.svm_.predict_proba(self.transform(X))
 
     def predict(self, X: ArrayLike) -> np.ndarray:
         best = self.predict_proba(X).argmax(axis=1)

@@ -6,14 +6,17 @@ labels 0 to K - 1, weights the classes equally, and answers under equal class pr
 
 from sklearn.base import BaseEstimator
 
+from aemvc.learn.blinding import Blinded
 from aemvc.learn.classifiers import EmbeddingSVM
 from aemvc.learn.embedding import AEMVCKernels, KernelEmbedding
+from aemvc.learn.empty_cells import Evened
 from aemvc.learn.kcca import LinearCCA
 from aemvc.learn.plus import AEMVCPlus
 from aemvc.learn.protocol import Protocol
 from aemvc.learn.rivals.classic import Concatenation, Filled, KCom, MCIVKernels, ViewKernels
 from aemvc.learn.rivals.imvwl import IMVWL
 from aemvc.learn.rivals.mdcr import MDcR
+from aemvc.learn.selection import Selected
 from aemvc.learn.yardsticks import Availability, ImputeLogistic, Majority, OneView
 
 AEMVC_WEIGHTS: dict[str, dict[str, float]] = {
@@ -54,14 +57,30 @@ def make_embedding(name: str, protocol: Protocol, seed: int) -> BaseEstimator | 
 
 
 def make_method(name: str, protocol: Protocol, seed: int) -> BaseEstimator:
+    """With its choice of features. Only `availability` can score on who had which scan."""
+    match name:
+        case "majority":
+            return Majority()
+        case "availability":
+            return Availability()
+        case "aemvc-plus":
+            return AEMVCPlus(n_features=protocol.n_features, seed=seed)
+    return safeguarded(_classifier(name, protocol, seed), protocol.n_features, seed)
+
+
+def safeguarded(classifier: BaseEstimator, n_features: int, seed: int) -> Blinded:
+    """`classifier` on the best features, with no evidence from missing views or empty cells."""
+    reads = classifier.view if isinstance(classifier, OneView) else "both"
+    selected = Selected(Evened(classifier, seed=seed), k=n_features)
+    return Blinded(selected, reads=reads, seed=seed)
+
+
+def _classifier(name: str, protocol: Protocol, seed: int) -> BaseEstimator:
     if (embedding := make_embedding(name, protocol, seed)) is not None:
         return EmbeddingSVM(embedding)
     return {
-        "aemvc-plus": AEMVCPlus(n_features=protocol.n_features, seed=seed),
         "k-com": KCom(fill=protocol.fill, seed=seed),
         "imvwl": IMVWL(seed=seed),
-        "majority": Majority(),
-        "availability": Availability(),
         "mri-only": OneView(view="mri", seed=seed),
         "pet-only": OneView(view="pet", seed=seed),
         "impute-logistic": ImputeLogistic(seed=seed),

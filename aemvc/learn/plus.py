@@ -7,19 +7,15 @@ from sklearn.base import BaseEstimator
 
 from aemvc.learn.calibration import Calibrator
 from aemvc.learn.classifiers import class_weights
+from aemvc.learn.empty_cells import even_out
 from aemvc.learn.experts import PET_SHARES, Expert
 from aemvc.learn.ridge import indicators
-from aemvc.learn.views import RidgeImputer, Views
+from aemvc.learn.views import MIN_CLASS_SIZE, RidgeImputer, Views, eligible
 
 # An expert's weight is (its error / the best error) to the power of -SHARPNESS x people.
 SHARPNESS = 0.15
-MIN_CLASS_SIZE = 2
 # The PET shares that can score a person with these views.
 SHARES = {"both": PET_SHARES, "mri": (0.0,), "pet": (1.0,)}
-
-
-def _eligible(views: Views) -> dict[str, np.ndarray]:
-    return {"both": views.has_mri & views.has_pet, "mri": views.has_mri, "pet": views.has_pet}
 
 
 class Mixture(BaseEstimator):
@@ -52,6 +48,7 @@ class AEMVCPlus(BaseEstimator):
 
     def fit(self, views: Views, y: np.ndarray) -> Self:
         self.n_classes_ = int(y.max()) + 1
+        views = even_out(views, y, np.random.default_rng(self.seed))
         mri = RidgeImputer().fit(views.pet, views.mri).transform(views.pet, views.mri)
         designs = [
             (kernel, k) for k in (None, self.n_features) for kernel in ("linear", "gaussian")
@@ -63,7 +60,7 @@ class AEMVCPlus(BaseEstimator):
         held_out = np.array([expert.held_out_ for expert in self.experts_])
         self.mixtures_ = {
             name: Mixture().fit(_candidates(held_out, name, rows), y[rows])
-            for name, rows in _eligible(views).items()
+            for name, rows in eligible(views).items()
             if np.bincount(y[rows], minlength=self.n_classes_).min() >= MIN_CLASS_SIZE
         }
         return self
@@ -71,7 +68,7 @@ class AEMVCPlus(BaseEstimator):
     def views_used(self, views: Views) -> np.ndarray:
         """Per person: both, mri, pet, or none if too few training people had their views."""
         used = np.full(len(views.mri), "none")
-        for name, rows in reversed(_eligible(views).items()):
+        for name, rows in reversed(eligible(views).items()):
             used[rows & (name in self.mixtures_)] = name
         return used
 

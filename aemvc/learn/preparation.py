@@ -23,16 +23,22 @@ class Preparation(BaseEstimator):
         self.harmonize = harmonize
 
     def fit(self, people: Dataset, y: np.ndarray) -> Self:
-        self.removers_ = [
-            ConfoundRemover(adjust=self.adjust, batch=self.harmonize).fit(
-                view, y, people.covariates
-            )
-            for view in people.views
-            if self.adjust or self.harmonize
-        ]
-        self.scaler_ = ViewScaler().fit(self.without_confounds(people))
-        self.selector_ = ChiSquareSelector(k=self.n_features).fit(self.transform(people), y)
+        self.fit_transform(people, y)
         return self
+
+    def fit_transform(self, people: Dataset, y: np.ndarray) -> Views:
+        """The views to train on. With confounds they differ from `transform`'s for these people."""
+        clean, self.removers_ = people.views, []
+        if self.adjust or self.harmonize:
+            self.removers_ = [
+                ConfoundRemover(adjust=self.adjust, batch=self.harmonize) for _ in clean
+            ]
+            pairs = zip(self.removers_, clean, strict=True)
+            clean = Views(*(step.fit_transform(view, y, people.covariates) for step, view in pairs))
+        self.scaler_ = ViewScaler().fit(clean)
+        scaled = self.scaler_.transform(clean)
+        self.selector_ = ChiSquareSelector(k=self.n_features).fit(scaled, y)
+        return scaled
 
     def without_confounds(self, people: Dataset) -> Views:
         if not self.removers_:

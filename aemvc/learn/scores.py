@@ -30,10 +30,30 @@ class Estimate(NamedTuple):
 
 
 def share(hits: np.ndarray, among: np.ndarray) -> Score:
-    """The mean of `hits` among some people; NaN among none."""
-    size = int(among.sum())
-    value = hits[among].mean() if size else np.nan
-    return Score(value, among * (hits - value) / max(size, 1), size or np.nan)
+    """The mean of `hits` among some people, given as a mask or as weights; NaN among none."""
+    if not among.any():
+        return Score(np.nan, np.full(len(hits), np.nan), np.nan)
+    value = np.average(hits, weights=among)
+    size = among.sum() ** 2 / np.square(among, dtype=float).sum()
+    return Score(value, among * (hits - value) / among.sum(), size)
+
+
+def same_mix(y: np.ndarray, sites: np.ndarray, among: np.ndarray) -> np.ndarray:
+    """Weights under which every site holds equally much of each class.
+
+    A left-out site has its own model and its own shift, so its answers lean one way. Pooled as they
+    are, that lean would be scored against the site's mix of classes. Sites that lack a class are
+    taken as one site, which counts only if it has every class, or if it is the only one.
+    """
+    counts = np.zeros((sites.max() + 2, y.max() + 1))
+    np.add.at(counts, (sites, y), among)
+    lacking = counts.min(axis=1) == 0
+    counts[-1] = counts[lacking].sum(axis=0)
+    if lacking.all():
+        return among
+    own = counts[np.where(lacking[sites], -1, sites)]
+    inverse = 1 / np.maximum(own, 1)
+    return among * own.all(axis=1) * inverse[np.arange(len(y)), y] / inverse.mean(axis=1)
 
 
 def average(scores: Sequence[Score]) -> Score:
@@ -47,40 +67,41 @@ def average(scores: Sequence[Score]) -> Score:
 
 def balanced_accuracy(y: np.ndarray, predicted: np.ndarray, among: np.ndarray) -> Score:
     """NaN if a class is absent `among` these people, where guessing would beat chance."""
-    return average([share(predicted == y, among & (y == k)) for k in np.unique(y)])
+    return average([share(predicted == y, among * (y == k)) for k in np.unique(y)])
 
 
 def auc(y: np.ndarray, probabilities: np.ndarray, among: np.ndarray) -> Score:
     """The mean over classes of the one-against-rest area, through DeLong's placements."""
     areas = []
     for k, column in enumerate(probabilities.round(12).T):
-        cases, others = among & (y == k), among & (y != k)
-        above = share(_placement(column, column[others]), cases)
-        below = share(1 - _placement(column, column[cases]), others)
+        cases, others = among * (y == k), among * (y != k)
+        above = share(_placement(column, others), cases)
+        below = share(1 - _placement(column, cases), others)
         both = average([above, below])
         areas.append(both._replace(influence=2 * both.influence))
     return average(areas)._replace(size=float(np.mean([area.size for area in areas])))
 
 
 def _placement(values: np.ndarray, reference: np.ndarray) -> np.ndarray:
-    """The share of `reference` below each value, with ties counted as half."""
-    ordered = np.sort(reference)
-    ranks = np.searchsorted(ordered, values, "left") + np.searchsorted(ordered, values, "right")
-    return ranks / (2 * max(len(ordered), 1))
+    """The share of the weights in `reference` below each value, with ties counted as half."""
+    ranks = np.unique(values, return_inverse=True)[1]
+    at = np.bincount(ranks, reference)
+    return (at.cumsum() - at / 2)[ranks] / (at.sum() or 1.0)
 
 
 def classification_scores(
     y: np.ndarray, predicted: np.ndarray, probabilities: np.ndarray, among: np.ndarray
 ) -> dict[str, Score]:
-    """Of two classes the first is positive. Of more, each is in turn, and the mean is taken."""
+    """The scores that compare classes. Of two, the first is positive; of more, each is in turn."""
     positives = [0] if probabilities.shape[1] == 2 else range(probabilities.shape[1])
-    specificity = average([share(predicted != k, among & (y != k)) for k in positives])
+    specificity = average([share(predicted != k, among * (y != k)) for k in positives])
     return {
-        "accuracy": share(predicted == y, among),
         "balanced_accuracy": balanced_accuracy(y, predicted, among),
         "auc": auc(y, probabilities, among),
-        "sensitivity": average([share(predicted == k, among & (y == k)) for k in positives]),
-        "specificity": specificity._replace(size=min(specificity.size, among.sum())),
+        "sensitivity": average([share(predicted == k, among * (y == k)) for k in positives]),
+        "specificity": specificity._replace(
+            size=min(specificity.size, int(np.count_nonzero(among)))
+        ),
     }
 
 

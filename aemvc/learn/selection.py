@@ -75,3 +75,19 @@ class ChiSquareSelector(BaseEstimator):
 
     def transform(self, views: Views) -> Views:
         return Views(*(view[:, kept] for view, kept in zip(views, self.columns_, strict=True)))
+
+
+class Selected(BaseEstimator):
+    """`method` on the `k` best columns of each view, so that an inner fold repeats the choice."""
+
+    def __init__(self, method: BaseEstimator, *, k: int = 40) -> None:
+        self.method = method
+        self.k = k
+
+    def fit(self, views: Views, y: np.ndarray) -> Self:
+        self.selector_ = ChiSquareSelector(k=self.k).fit(views, y)
+        self.method.fit(self.selector_.transform(views), y)
+        return self
+
+    def predict_proba(self, views: Views) -> np.ndarray:
+        return self.method.predict_proba(self.selector_.transform(views))

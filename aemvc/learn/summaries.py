@@ -62,8 +62,11 @@ def _scores(task: Task, results: Results, name: str, group: str = "all") -> Row:
     for repeat in results.repeats:
         probabilities = (repeat.probabilities | repeat.covariate_probabilities)[name]
         predicted = repeat.predicted(probabilities)
+        members = _members(repeat, group)
+        weights = repeat.weights(task.y, members)
         scores.append(
-            classification_scores(task.y, predicted, probabilities, _members(repeat, group))
+            {"accuracy": share(predicted == task.y, members)}
+            | classification_scores(task.y, predicted, probabilities, weights)
         )
     row: Row = {"n": int(_members(results.repeats[0], group).sum())}
     for score in scores[0]:
@@ -87,7 +90,7 @@ def _within_availability(task: Task, results: Results, method: str) -> float:
     means = []
     for repeat in results.repeats:
         predicted = repeat.predicted(repeat.probabilities[method])
-        groups = (repeat.has_pet, ~repeat.has_pet)
+        groups = [repeat.weights(task.y, among) for among in (repeat.has_pet, ~repeat.has_pet)]
         values = np.array([balanced_accuracy(task.y, predicted, among).value for among in groups])
         if np.isfinite(values).any():
             means.append(np.nanmean(values))

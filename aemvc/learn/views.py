@@ -3,8 +3,15 @@
 from typing import NamedTuple, Self
 
 import numpy as np
+from scipy.stats.contingency import chi2_contingency, crosstab
 from sklearn.base import BaseEstimator
 from sklearn.linear_model import RidgeCV
+
+# The people of each class that it takes to learn from a set of views.
+MIN_CLASS_SIZE = 2
+# The p-value below which missing views are taken to go with the class. It is generous, since a
+# needless correction costs only time.
+SUSPICION = 0.2
 
 
 class Views(NamedTuple):
@@ -21,6 +28,11 @@ class Views(NamedTuple):
     def has_pet(self) -> np.ndarray:
         return observed(self.pet)
 
+    @property
+    def pattern(self) -> np.ndarray:
+        """Which views each person has, as a number from 0 to 3."""
+        return 2 * self.has_mri + self.has_pet
+
     def take(self, rows: np.ndarray) -> "Views":
         return Views(self.mri[rows], self.pet[rows])
 
@@ -33,6 +45,17 @@ class Views(NamedTuple):
 def observed(view: np.ndarray) -> np.ndarray:
     """Which rows hold at least one value."""
     return ~np.isnan(view).all(axis=1)
+
+
+def eligible(views: Views) -> dict[str, np.ndarray]:
+    """Who can be judged on both views, on MRI alone and on PET alone, in order of preference."""
+    return {"both": views.has_mri & views.has_pet, "mri": views.has_mri, "pet": views.has_pet}
+
+
+def views_follow_class(views: Views, y: np.ndarray) -> bool:
+    """Whether the classes may differ in which views their people have."""
+    test = chi2_contingency(crosstab(views.pattern, y).count, correction=False)
+    return bool(test.pvalue < SUSPICION)
 
 
 def fill_rows(views: Views, fill: str, rng: np.random.Generator) -> Views:

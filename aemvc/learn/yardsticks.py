@@ -25,17 +25,13 @@ class Availability(BaseEstimator):
 
     def fit(self, views: Views, y: np.ndarray) -> Self:
         counts = np.zeros((4, y.max() + 1))
-        np.add.at(counts, (_pattern(views), y), 1)
+        np.add.at(counts, (views.pattern, y), 1)
         likelihood = counts / counts.sum(axis=0) + 1e-12
         self.probabilities_ = likelihood / likelihood.sum(axis=1, keepdims=True)
         return self
 
     def predict_proba(self, views: Views) -> np.ndarray:
-        return self.probabilities_[_pattern(views)]
-
-
-def _pattern(views: Views) -> np.ndarray:
-    return 2 * views.has_mri + views.has_pet
+        return self.probabilities_[views.pattern]
 
 
 class OneView(BaseEstimator):

@@ -22,6 +22,7 @@ def test_scores_are_scikit_learns(classes):
     probabilities = counts / counts.sum(axis=1, keepdims=True)
     predicted, among = probabilities.argmax(axis=1), rng.random(200) < 0.7
     found = classification_scores(y, predicted, probabilities, among)
+    found["accuracy"] = share(predicted == y, among)
     y, predicted, probabilities = y[among], predicted[among], probabilities[among]
     areas = [metrics.roc_auc_score(y == k, probabilities[:, k]) for k in range(classes)]
     tables = metrics.multilabel_confusion_matrix(y, predicted)[: 1 if classes == 2 else 3]

@@ -5,7 +5,7 @@ from typing import Self
 import numpy as np
 from sklearn.base import BaseEstimator
 
-from aemvc.learn.classifiers import BalancedSVM, class_weights, inner_splits
+from aemvc.learn.classifiers import BalancedSVM, cell_weights, class_weights, inner_splits
 from aemvc.learn.completion import KernelCompletion
 from aemvc.learn.kernels import GaussianKernel, mix
 from aemvc.learn.views import RidgeImputer, Views, fill_rows
@@ -78,7 +78,8 @@ class KCom(BaseEstimator):
         shares = sorted(np.linspace(0, 1, 11), key=lambda share: abs(share - 0.5))
         splits = inner_splits(y, 3, self.seed)
         self.pet_share_ = max(shares, key=lambda share: _score(mix(kernels, share), y, splits))
-        self.svm_ = BalancedSVM(kernel="precomputed").fit(mix(kernels, self.pet_share_), y)
+        kernel = mix(kernels, self.pet_share_)
+        self.svm_ = BalancedSVM(kernel="precomputed").fit(kernel, y, cell_weights(views, y))
         return self
 
     def predict_proba(self, views: Views) -> np.ndarray:
