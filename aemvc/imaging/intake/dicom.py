@@ -31,7 +31,8 @@ def read_dicom(paths: list[Path], request: Request) -> tuple[np.ndarray, np.ndar
         heads, timing = [frame[0].tags for frame in frames], None
         if request.modality == "PET":
             timing = frame_timing([times_of(tags) for tags in heads])
-            timing = with_sidecars([label_of(heads[0])], timing, len(frames), request.sidecars)
+            labels = [label_of(tags) for tags in heads]
+            timing = with_sidecars(labels, timing, len(frames), request.sidecars)
         else:
             mp2rage.check_name(str(heads[0].get("SeriesDescription")))
     kept = [frames[number] for number in request.choose_frames(len(frames), timing)]

@@ -13,7 +13,6 @@ from aemvc.imaging.intake.faults import Fault
 BLOCK_VOXELS = 4
 BLOCKS_PER_AXIS = 16
 ADVICE = "Give the denoised UNI (UNI-DEN), or the UNI multiplied by the second inversion (INV2)"
-SIGNED_ADVICE = "on a scale of -0.5 to 0.5. Add 0.5 to it"
 
 
 def check_name(name: str) -> None:
@@ -31,10 +30,12 @@ def check_voxels(volume: np.ndarray) -> None:
     low, high = np.percentile(blocks, [0.1, 99.9])
     is_signed = -0.501 < low < -0.45 and 0 < high < 0.501
     if high > low and _lies_in_grey_noise((blocks - low) / (high - low), positions):
-        advice = f", {SIGNED_ADVICE} and multiply it by INV2" if is_signed else f". {ADVICE}"
-        raise Fault(f"has grey noise around the head, as an MP2RAGE's UNI image does{advice}")
+        shift = ". Add 0.5 to the UNI first" if is_signed else ""
+        raise Fault(
+            f"has grey noise around the head, as an MP2RAGE's UNI image does. {ADVICE}{shift}"
+        )
     if is_signed:
-        raise Fault(f"is like an MP2RAGE's UNI image, {SIGNED_ADVICE}")
+        raise Fault("runs from -0.5 to 0.5, as an MP2RAGE's UNI image may. Add 0.5 to it")
 
 
 def _sample(volume: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

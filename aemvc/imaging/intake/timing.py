@@ -155,7 +155,8 @@ def _in_window(
         return list(range(len(start)))
     if not enough:
         raise Fault(
-            f"{covers}, with under {SHORTEST_PART_MIN} minutes of frames from {low} to {high}"
+            f"{covers}, with under {SHORTEST_PART_MIN} minutes of frames from {low} to {high}. "
+            "If the time of injection is wrong, give InjectionStart in a JSON sidecar"
         )
     notes.append(
         f"The scan {covers}; {(~inside).sum()} of its {len(start)} frames lie outside "
