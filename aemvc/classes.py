@@ -1,10 +1,10 @@
 """The diagnostic classes: their spellings, and which of two is the sicker."""
 
 import re
-import unicodedata
-from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
+
+from aemvc.ids import commonest, text_key
 
 MCI_SUBTYPES = ("EMCI", "LMCI")
 # From the healthiest to the sickest: each group, its class, and its other spellings.
@@ -39,39 +39,33 @@ class Label(NamedTuple):
 
 def parse_label(cell: str) -> Label | None:
     """`MCI to Dementia` is the diagnosis it changed to."""
-    latest = re.split(r"\s+to\s+", _key(cell))[-1]
+    latest = re.split(r"\s+to\s+", text_key(cell))[-1]
     group = _GROUP_OF.get(re.sub(r"[\s_'\N{RIGHT SINGLE QUOTATION MARK}]|(?<=.)-(?=.)", "", latest))
     return Label(_GROUPS[group][0], group) if group else None
 
 
-def class_names(cells: Iterable[str]) -> dict[str, str]:
+def class_names(cells: Sequence[str]) -> dict[str, str]:
     """The class that each of a table's labels stands for.
 
     Labels mean what they mean in a sample sheet, unless all that are known are of one class. Then
     its groups are what is compared, as in pMCI against sMCI, or it keeps the user's own name, as
     in Control against Impaired. A class that aemvc does not know takes its commonest spelling.
     """
-    counts = Counter(cells)
-    labels = {cell: label for cell in counts if (label := parse_label(cell))}
-    keys = {cell: labels[cell].group if cell in labels else _key(cell) for cell in counts}
-    by_count = sorted(counts, key=lambda cell: (counts[cell], cell))
-    commonest = {keys[cell]: cell for cell in by_count}
-    names = {cell: commonest[key] for cell, key in keys.items()}
+    labels = {cell: label for cell in set(cells) if (label := parse_label(cell))}
+    names = commonest(cells, lambda cell: labels[cell].group if cell in labels else text_key(cell))
     if len({label.diagnosis for label in labels.values()}) > 1:
         return names | {cell: label.diagnosis for cell, label in labels.items()}
-    keeps_name = _key(commonest.get("CN", "cn")) not in ("cn", "nc")
-    groups = {cell: label.group for cell, label in labels.items()}
-    return names | {
-        cell: group for cell, group in groups.items() if group != "CN" or not keeps_name
-    }
+    own = {cell for cell, label in labels.items() if label.group == "CN"}
+    own = {cell for cell in own if text_key(names[cell]) not in ("cn", "nc")}
+    return names | {cell: label.group for cell, label in labels.items() if cell not in own}
 
 
 def find_class(name: str, classes: Sequence[str]) -> str | None:
     """The one of `classes` that `name` spells, or else the one that it belongs to."""
     label = parse_label(name)
-    wanted = [_key(name), *([label.group, label.diagnosis] if label else [])]
+    wanted = [text_key(name), *([label.group, label.diagnosis] if label else [])]
     known = {found.group: each for each in classes if (found := parse_label(each))}
-    known |= {_key(each): each for each in classes}
+    known |= {text_key(each): each for each in classes}
     return next((known[key] for key in wanted if key in known), None)
 
 
@@ -82,7 +76,3 @@ def sicker_first(first: str, second: str) -> list[str]:
         return sorted(labels, key=lambda name: -list(_GROUPS).index(labels[name].group))
     healthy = {name for name, label in labels.items() if label.diagnosis == "CN"}
     return sorted((first, second), key=lambda name: (name not in healthy, name.casefold()))[::-1]
-
-
-def _key(text: str) -> str:
-    return unicodedata.normalize("NFKC", text).casefold().strip().removesuffix(".")

@@ -1,9 +1,9 @@
-"""When two spellings are one id, and two ids one person."""
+"""When two spellings are one name, and two ids one person."""
 
 import re
 import unicodedata
-from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import Any
 
 from aemvc.errors import InputError
@@ -23,6 +23,18 @@ _SUFFIXED = re.compile(
 def folder_key(subject: str) -> str:
     """Equal for ids that share one folder on macOS and Windows drives."""
     return unicodedata.normalize("NFC", subject).casefold()
+
+
+def text_key(text: str) -> str:
+    """Equal for names that differ only in case, Unicode form or a final full stop."""
+    return unicodedata.normalize("NFKC", text).casefold().strip().removesuffix(".")
+
+
+def commonest(names: Iterable[str], key: Callable[[str], str]) -> dict[str, str]:
+    """For each name, the commonest of those that share its key."""
+    counts = Counter(names)
+    by_key = {key(name): name for name in sorted(counts, key=lambda name: (counts[name], name))}
+    return {name: by_key[key(name)] for name in counts}
 
 
 def loosely(name: str) -> str:

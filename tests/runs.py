@@ -81,7 +81,7 @@ class Study:
     def own_state(self, name):
         """The MRI's state, were it not one of many scans of one head."""
         row = self.status()[name]
-        reasons = [r for r in row["reason"].split("; ") if not r.startswith("PET: ")]
+        reasons = row["reason"].partition("; PET: ")[0].split("; ")
         is_only_alike = all("the same brain as" in reason for reason in reasons)
         return "ok" if row["mri"] == "flagged" and is_only_alike else row["mri"]
 

@@ -1,6 +1,7 @@
 """Age, sex, site and field strength: reading them, and taking their effects out of the features."""
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import Self
 
@@ -9,7 +10,7 @@ from sklearn.base import BaseEstimator
 
 from aemvc import values as cells
 from aemvc.errors import InputError
-from aemvc.ids import one_spelling
+from aemvc.ids import commonest, loosely, one_spelling, text_key
 from aemvc.learn.inputs import read_by_subject, respelt
 from aemvc.learn.protocol import COVARIATES
 from aemvc.tables import Row, Table
@@ -31,6 +32,9 @@ def read_covariates(
     for name in COVARIATES:
         column = table.find(name, *(["gender"] if name == "sex" else []))
         values = np.array([_value(table, row, name, column, odd) for row in own])
+        if name != "age":
+            usual = commonest(values.tolist(), partial(level_key, name=name))
+            values = np.array([usual[value] for value in values], dtype=str)
         if not is_unknown(values).all():
             found[name] = values
     notes = [f"Ages that count as unknown ({len(odd)}), the first in {odd[0]}"] if odd else []
@@ -64,6 +68,11 @@ def level(text: str, name: str) -> str:
     if name == "field_strength" and (tesla := cells.parse_tesla(text)):
         return f"{tesla:g}"
     return text
+
+
+def level_key(text: str, name: str) -> str:
+    """Equal for the spellings of one level, such as the sites 002 and 2. Empty if it is unknown."""
+    return text and f"={loosely(text_key(level(text, name)))}"
 
 
 def is_unknown(values: np.ndarray) -> np.ndarray:

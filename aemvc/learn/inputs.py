@@ -98,7 +98,7 @@ def read_labels(path: Path, column_name: str | None = None) -> tuple[str, dict[s
     unlabelled = MISSING_MARKERS - {"none"}
     if len(diagnoses) > 1:
         unlabelled = MISSING_MARKERS | {NO_GROUP, *ADNI_MISSING}
-    names = class_names(text for text in cells.values() if text.lower() not in unlabelled)
+    names = class_names([text for text in cells.values() if text.lower() not in unlabelled])
     return table.columns[column], {subject: names.get(text, "") for subject, text in cells.items()}
 
 

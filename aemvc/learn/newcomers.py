@@ -8,8 +8,8 @@ import numpy as np
 from scipy.special import logit
 
 from aemvc.errors import InputError
-from aemvc.ids import loosely, one_spelling
-from aemvc.learn.covariates import Covariates, is_unknown, level
+from aemvc.ids import one_spelling
+from aemvc.learn.covariates import Covariates, is_unknown, level_key
 from aemvc.learn.dataset import Dataset
 from aemvc.learn.inputs import FeatureTable, read_features
 from aemvc.learn.loading import join_views
@@ -76,9 +76,9 @@ def as_trained(model: TaskModel, known: Covariates) -> Covariates:
     spelt = dict(known)
     for name, seen in model.training_range.covariates_.items():
         if name in known and name != "age":
-            by_key = {loosely(level(each, name)): each for each in seen}
+            by_key = {level_key(each, name): each for each in seen}
             spelt[name] = np.array(
-                [v if v in seen or not v else by_key.get(loosely(v), v) for v in known[name]]
+                [v if v in seen else by_key.get(level_key(v, name), v) for v in known[name]]
             )
     return spelt
 

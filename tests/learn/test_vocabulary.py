@@ -85,3 +85,10 @@ def test_an_odd_age_stops_only_the_evaluation_that_needs_ages(tmp_path, capsys):
     np.testing.assert_equal(load_dataset(*paths.values()).covariates["age"][:3], [90, np.nan, 70])
     assert main(evaluate_arguments(paths, tmp_path / "out", "--adjust=age")) == 1
     assert "line 3, column age: '35-40'" in capsys.readouterr().err
+
+
+def test_the_spellings_of_a_site_are_one_site(tmp_path):
+    sites = np.array(["Leeds", "leeds.", "Leeds", "002", "2", "002", "0", ""])
+    paths = write_tables(tmp_path, cohort({"AD": 4, "CN": 4}, covariates={"site": sites}))
+    found = load_dataset(*paths.values()).covariates["site"]
+    assert found.tolist() == [*["Leeds"] * 3, *["002"] * 3, "0", ""]

@@ -162,6 +162,13 @@ def test_the_methods_follow_what_ran(results):
     assert "aemvc 1.2" in before and "left 15 with a T1" in before and "4 regions" in before
 
 
+def test_the_methods_count_a_pet_that_failed(tmp_path):
+    cohort = Cohort(build(tmp_path, [{"subject": name, "pet": True} for name in "ab"]))
+    cohort.subjects["b"].status["pet"] = "failed"
+    text = describe_methods(cohort, None, set()).paragraphs[0]
+    assert "1 had a usable FDG-PET. The PET of 1 more failed." in text
+
+
 def test_the_colour_tables_name_each_region_in_the_colour_of_the_pictures(results):
     snap, fsl = (
         (results / "report" / name).read_text().splitlines()
