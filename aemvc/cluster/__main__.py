@@ -52,6 +52,7 @@ def submit(scheduler: Scheduler, mem_mb: int, minutes: int, jobscript: str) -> s
         _bar_from_starting(folder)  # In case it was queued after all.
         sys.exit(f"aemvc: `{shlex.join(command)}` queued no job: {reply}")
 
+    (folder / "wait.json").write_text(json.dumps(asdict(Wait(match[1], minutes))))
     # Schedulers reuse ids, so an older job may hold this name.
     (JOBS / match[1]).unlink(missing_ok=True)
     (JOBS / match[1]).symlink_to(folder.name)
@@ -76,7 +77,7 @@ def status(scheduler: Scheduler, job_id: str) -> str:
         (folder / "ended").touch()
         return "running"
     record = folder / "wait.json"
-    wait = Wait(**json.loads(record.read_text())) if record.exists() else Wait(job_id)
+    wait = Wait(**json.loads(record.read_text()))
     if wait.is_over(state, reason, cancel):
         (folder / "failed").touch()
         return "failed"

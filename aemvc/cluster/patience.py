@@ -39,6 +39,7 @@ class Wait:
     """What has been seen of one job. Times are totals, so a job that is requeued gains none."""
 
     job_id: str
+    asked_minutes: float = 0
     state: str = State.QUEUED
     checks_in_state: int = 0
     checks_since_cancelled: int = 0
@@ -84,7 +85,7 @@ class Wait:
             return True
         if state is State.HELD and self.checks_in_state < CHECKS_WHILE_HELD:
             return False
-        return self.seconds[state] >= HOUR_S * _limit_hours(state)
+        return self.seconds[state] >= HOUR_S * self._limit_hours(state)
 
     def _report_once(self, state: State, news: str) -> None:
         is_usual = state is State.RUNNING or (
@@ -92,9 +93,14 @@ class Wait:
         )
         if not is_usual and state not in self.reported:
             self.reported.append(state)
-            hours = _limit_hours(state)
+            hours = self._limit_hours(state)
             limit = f"{hours:g} h" if hours else f"{CHECKS_WHILE_HELD} checks"
             _say(f"{news}. It will be given up after {limit} of this.")
+
+    def _limit_hours(self, state: State) -> float:
+        # The scheduler itself ends a job that runs longer than it asked to.
+        asked = self.asked_minutes / 60 + 1 if state is State.RUNNING else 0
+        return max(LIMIT_HOURS.get(state, 0), asked, least_wait_hours())
 
 
 def least_wait_hours() -> float:
@@ -104,10 +110,6 @@ def least_wait_hours() -> float:
         return float(text)
     except ValueError:
         raise InputError(f"AEMVC_WAIT_HOURS is {text!r}. Give a number, such as 100.") from None
-
-
-def _limit_hours(state: State) -> float:
-    return max(LIMIT_HOURS.get(state, 0), least_wait_hours())
 
 
 def _say(message: str) -> None:

@@ -50,7 +50,7 @@ async def check_active_jobs(executor: Any, jobs: list[Any]) -> AsyncIterator[Any
             if not settings.keep_successful_logs:
                 log.unlink(missing_ok=True)
             continue
-        wait = job.aux.setdefault("wait", Wait(job_id))
+        wait = job.aux.setdefault("wait", Wait(job_id, job.job.resources.get("runtime", 0)))
         cancel = partial(_cancel, executor, job)
         try:
             is_over = wait.is_over(state_of(said[job_id]), said[job_id], cancel)

@@ -14,7 +14,7 @@ from tests.cluster.stand_ins import DIALECTS
 each_scheduler = pytest.mark.parametrize("name", SCHEDULERS)
 
 
-def queue(stand_ins, name, *, script=None, starts=True):
+def queue(stand_ins, name, *, script=None, starts=True, minutes=75):
     """Submit a job that runs `script` at once. One that does not is kept in the file `script`."""
     jobscript = Path("job's $cript.sh").absolute()
     jobscript.write_text(f"#!/bin/sh\n{script}\n")
@@ -22,7 +22,7 @@ def queue(stand_ins, name, *, script=None, starts=True):
     dialect = DIALECTS[name]
     action = "sh" if script and starts else f"cat > {stand_ins.folder / 'script'}"
     stand_ins.install(dialect.submit, dialect.accepted, first=action)
-    return submit(SCHEDULERS[name], 1500, 75, str(jobscript))
+    return submit(SCHEDULERS[name], 1500, minutes, str(jobscript))
 
 
 @pytest.mark.parametrize(
@@ -168,6 +168,16 @@ def test_no_state_is_waited_on_for_ever(stand_ins, clock, name, state, hours):
     assert checks(name, 1) == ["running"]
     clock.pass_hours(0.2 * hours)
     assert checks(name, 1) == ["failed"]
+
+
+def test_a_long_job_gets_the_time_that_it_asked_for(stand_ins, clock):
+    queue(stand_ins, "lsf", minutes=40 * 60)
+    show(stand_ins, "lsf", "RUN")
+    outcomes = []
+    for hours in (0, 40, 2):
+        clock.pass_hours(hours)
+        outcomes += checks("lsf", 1)
+    assert outcomes == ["running", "running", "failed"]
 
 
 def test_a_job_that_keeps_changing_state_gains_no_time(stand_ins, clock):

@@ -37,6 +37,7 @@ class Job:
     def __init__(self):
         self.executor = Mock(run_uuid="aemvc_1")
         self.info = SimpleNamespace(external_jobid="41", aux={"slurm_logfile": Path("41.log")})
+        self.info.job = SimpleNamespace(resources={"runtime": 10})
 
     def after_checks(self, n):
         async def check():
