@@ -10,6 +10,8 @@ from sklearn.utils import Tags, check_consistent_length, check_random_state, col
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
+from aemvc.classes import sicker_first
+from aemvc.learn import frames
 from aemvc.learn.blinding import guess_ties
 from aemvc.learn.classifiers import BalancedSVM, EmbeddingSVM
 from aemvc.learn.embedding import AEMVCKernels, KernelEmbedding
@@ -25,7 +27,8 @@ class AEMVC(ClassifierMixin, TransformerMixin, BaseEstimator):
     `X` is a pair `[mri, pet]` of matrices with one row per person, or one matrix with the views
     side by side, which is the form that scikit-learn's splitters need. A row of NaN is a missing
     view. Scaling and selection are part of `fit`, so cross-validating the estimator leaks nothing.
-    Fitted without `y`, it keeps every feature and can only transform.
+    Fitted without `y`, it keeps every feature and can only transform. A pair of DataFrames is
+    lined up by index and column name, and answers come in the order of the first.
 
     Where missing views or empty cells go with the class, the classifier is corrected so that they
     are no evidence. The representation from `transform` still shows who had which view.
@@ -44,6 +47,7 @@ class AEMVC(ClassifierMixin, TransformerMixin, BaseEstimator):
     ----------
     embedding_ : the common representation of the fitted people.
     losses_ : Eq 14 at every epoch.
+    positive_class_ : the sicker of two classes.
     """
 
     def __init__(
@@ -82,10 +86,11 @@ class AEMVC(ClassifierMixin, TransformerMixin, BaseEstimator):
         scaled = self.scaler_.transform(views)
         self.selector_ = self.svm_ = self.blinded_ = None
         if y is not None:
-            y = column_or_1d(y, warn=True)
+            y = column_or_1d(_in_order(X, y), warn=True)
             check_consistent_length(views.mri, y)
             check_classification_targets(y)
             self.classes_, codes = np.unique(y, return_inverse=True)
+            frames.refuse_two_spellings(self.classes_)
             self.selector_ = ChiSquareSelector(k=self.n_features).fit(scaled, codes)
         shared = self.get_params().keys() & AEMVCKernels().get_params().keys()
         kernels = AEMVCKernels(
@@ -124,6 +129,15 @@ class AEMVC(ClassifierMixin, TransformerMixin, BaseEstimator):
         best = self.predict_proba(X).argmax(axis=1)
         return self.classes_[best]
 
+    def score(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
+        return super().score(X, _in_order(X, y), _in_order(X, sample_weight))
+
+    @property
+    def positive_class_(self) -> Any:
+        """The sicker of two classes, and None of more."""
+        by_name = {str(name): name for name in self.classes_}
+        return by_name[sicker_first(*by_name)[0]] if len(by_name) == 2 else None
+
     def _prepared(self, views: Views) -> Views:
         scaled = self.scaler_.transform(views)
         return self.selector_.transform(scaled) if self.selector_ else scaled
@@ -131,8 +145,15 @@ class AEMVC(ClassifierMixin, TransformerMixin, BaseEstimator):
     def _views(self, X: Any, *, reset: bool) -> Views:
         checks = {"dtype": float, "ensure_all_finite": "allow-nan"}
         n_mri = self.n_mri if reset else self.n_mri_
-        if isinstance(X, list | tuple) and len(X) == 2 and np.ndim(X[0]) == 2:
-            pair = [check_array(view, **checks) for view in X]
+        if reset:
+            self.columns_ = frames.column_names(*X) if _is_pair(X) else frames.column_names(X)
+        elif _is_pair(X):
+            names = self.columns_[:n_mri], self.columns_[n_mri:]
+            X = list(map(frames.by_column_name, X, names))
+        else:
+            X = frames.by_column_name(X, self.columns_)
+        if _is_pair(X):
+            pair = [check_array(view, **checks) for view in (X[0], frames.second_by_index(*X))]
             check_consistent_length(*pair)
             if n_mri not in (None, pair[0].shape[1]):
                 raise ValueError(f"The first view has {pair[0].shape[1]} columns, not {n_mri}.")
@@ -154,3 +175,12 @@ class AEMVC(ClassifierMixin, TransformerMixin, BaseEstimator):
         tags.input_tags.allow_nan = True
         tags.target_tags.required = False
         return tags
+
+
+def _is_pair(X: Any) -> bool:
+    return isinstance(X, list | tuple) and len(X) == 2 and np.ndim(X[0]) == 2
+
+
+def _in_order(X: Any, y: Any) -> Any:
+    """Beside one matrix y goes by position, which scikit-learn's permutation test relies on."""
+    return frames.labels_by_index(X[0], y) if _is_pair(X) else y
