@@ -16,7 +16,8 @@ from scipy import stats
 from threadpoolctl import threadpool_limits
 
 from aemvc.learn.crossval import cross_validate, shuffled
-from aemvc.learn.dataset import Dataset, Task, load_dataset, make_task
+from aemvc.learn.dataset import Dataset, Task, make_task
+from aemvc.learn.loading import load_dataset
 from aemvc.learn.protocol import RIVALS, Protocol
 from aemvc.learn.results import Results, repeat_score
 from aemvc.learn.summaries import metric_rows

@@ -16,7 +16,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from aemvc import AEMVC
-from aemvc.learn.crossval import prepare
+from aemvc.learn.crossval import make_preparation
 from aemvc.learn.dataset import Dataset, make_task
 from aemvc.learn.diagnosis import supported_tasks, write_diagnosis
 from aemvc.learn.experiments import run_paper_part
@@ -63,9 +63,7 @@ def cpu_seconds(work: Callable[[], object]) -> float:
 
 def fit_seconds(people: Dataset, method: str) -> float:
     task = make_task(people, TASKS[0])
-    preparation = prepare(task.people, task.y, Protocol())
-    views = preparation.transform(task.people)
-    views = views if method == "aemvc-plus" else preparation.selector_.transform(views)
+    views = make_preparation(Protocol()).fit_transform(task.people, task.y)
     return cpu_seconds(lambda: make_method(method, Protocol(), 0).fit(views, task.y))
 
 

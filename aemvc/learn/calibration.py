@@ -11,10 +11,10 @@ from aemvc.learn.classifiers import class_weights
 
 SLOPE_PENALTY = 0.01
 MATRIX_PENALTY = 0.2
-# Held-out scores of noise often reach this F, since their fits share training people.
-CHANCE_F = 3.0
+# Held-out scores of noise can reach this F: their fits share people, and the best are chosen.
+CHANCE_F = 5.0
 # Votes are softened over this many standard deviations of the scores.
-SOFTNESS = 0.6
+SOFTNESS = 1.0
 
 
 def centring_weights(scores: np.ndarray, y: np.ndarray) -> np.ndarray:
@@ -26,7 +26,8 @@ def centring_weights(scores: np.ndarray, y: np.ndarray) -> np.ndarray:
     centred, members = scores - scores.mean(axis=0), y == np.unique(y)[:, None]
     between = ((members @ centred) ** 2 / members.sum(axis=1, keepdims=True)).sum()
     by_chance = ((centred**2).sum() - between) * (len(members) - 1) / (len(y) - len(members))
-    trust = 1 - CHANCE_F * by_chance / between if between > CHANCE_F * abs(by_chance) else 0.0
+    doubt = CHANCE_F * abs(by_chance)
+    trust = 1 - (doubt / between) ** 2 if between > doubt else 0.0
     return (1 + trust * (class_weights(y) - 1)) / len(y)
 
 

@@ -14,6 +14,7 @@ from sklearn.metrics.cluster import contingency_matrix
 from aemvc.learn.classifiers import stratified_folds
 from aemvc.learn.crossval import Draw, hide_pet, method_seed, prepare, stream
 from aemvc.learn.dataset import Task
+from aemvc.learn.empty_cells import stretch_rows
 from aemvc.learn.methods import make_embedding
 from aemvc.learn.preparation import Preparation
 from aemvc.learn.protocol import Protocol
@@ -42,6 +43,7 @@ def cluster(task: Task, protocol: Protocol, repeat: int) -> list[dict[str, Any]]
     seed = method_seed(protocol, repeat)
     scores = []
     for _, views, held in held_out_halves(task, protocol, repeat):
+        views = stretch_rows(views, task.y, ~held)
         for name in protocol.methods:
             if (embedding := make_embedding(name, protocol, seed)) is None:
                 continue

@@ -124,7 +124,8 @@ def _for_new_people(
     Of one person's deviation, only the part that the pooled noise does not explain is a shift.
     """
     share = np.where(counts > 1, 1.0, (1 - scales**-2).clip(min=0))
-    variances = np.where(counts > 1, scales**2 * (1 - counts.clip(min=1) ** -2), 1 + share)
+    alone = scales.clip(max=1) ** 2 * (1 + share)
+    variances = np.where(counts > 1, scales**2 * (1 - counts.clip(min=1) ** -2), alone)
     return shifts * share, np.sqrt(variances)
 
 

@@ -45,6 +45,7 @@ class Repeat:
 
     fold: np.ndarray
     has_pet: np.ndarray
+    pattern: np.ndarray
     training_shares: np.ndarray
     probabilities: dict[str, np.ndarray]
     covariate_probabilities: dict[str, np.ndarray]
@@ -56,9 +57,20 @@ class Repeat:
         # Ties by the training shares would go against whichever class the fold holds most of.
         return decide(probabilities, self.class_shares)
 
-    def weights(self, y: np.ndarray, among: np.ndarray) -> np.ndarray:
-        """How much each person counts when classes are compared `among` some people."""
-        return same_mix(y, self.fold, among) if self.by_site else among
+    def weights(self, y: np.ndarray, among: np.ndarray, method: str) -> np.ndarray:
+        """How much each person counts when `method` is scored `among` some people.
+
+        A left-out site has its own model and its own shift in each view, so its answers lean one
+        way, and another way for those who lack a view. Pooled as they are, those leans would be
+        scored against the mix of classes. So classes are compared where site and views agree.
+        """
+        if not self.by_site:
+            return among
+        groups = [among & (self.pattern == views) for views in np.unique(self.pattern)]
+        weights = np.sum([same_mix(y, self.fold, group) for group in groups], axis=0)
+        if method == "availability" or not weights.any():
+            return same_mix(y, self.fold, among)
+        return weights
 
 
 def decide(probabilities: np.ndarray, class_shares: np.ndarray) -> np.ndarray:
@@ -135,6 +147,7 @@ def cross_validate(
     result = Repeat(
         fold=assign_folds(task, protocol, repeat),
         has_pet=people.views.has_pet,
+        pattern=people.views.pattern,
         training_shares=np.empty(shape),
         probabilities={name: np.empty(shape) for name in protocol.methods},
         covariate_probabilities={name: np.empty(shape) for name in covariate_sets},

@@ -10,6 +10,7 @@ from aemvc.learn.class_effects import any_significant
 from aemvc.learn.selection import Z_LIMIT
 from aemvc.learn.views import Views, observed
 
+# The level of each of the two tests. It is strict, since the correction costs training cells.
 SUSPICION = 0.025
 
 
@@ -35,6 +36,15 @@ class Evened(BaseEstimator):
 
     def predict_proba(self, views: Views) -> np.ndarray:
         return self.method.predict_proba(Views(*map(_stretched, views, self.columns_)))
+
+
+def stretch_rows(views: Views, y: np.ndarray, labelled: np.ndarray) -> Views:
+    """The same stretch for a method without labels. Only `labelled` people decide on it."""
+    columns = [
+        np.nan_to_num(view).any(axis=0) if cells_follow_class(view, y[labelled]) else None
+        for view in views.take(labelled)
+    ]
+    return Views(*map(_stretched, views, columns))
 
 
 def _stretched(view: np.ndarray, columns: np.ndarray | None) -> np.ndarray:

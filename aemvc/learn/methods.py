@@ -1,7 +1,8 @@
 """Every method by its name.
 
 A method has `fit(views, y)` and `predict_proba(views)`. It gets z-scored views with NaN rows and
-labels 0 to K - 1, weights the classes equally, and answers under equal class priors.
+labels 0 to K - 1, chooses its features, weights the classes equally, and answers under equal class
+priors.
 """
 
 from sklearn.base import BaseEstimator
@@ -57,7 +58,7 @@ def make_embedding(name: str, protocol: Protocol, seed: int) -> BaseEstimator | 
 
 
 def make_method(name: str, protocol: Protocol, seed: int) -> BaseEstimator:
-    """With its choice of features. Only `availability` can score on who had which scan."""
+    """Only `availability` can score on who had which scan."""
     match name:
         case "majority":
             return Majority()

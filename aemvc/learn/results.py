@@ -55,7 +55,7 @@ def load_parts(folder: Path, parts: Iterable[Part]) -> dict[str, Results]:
 def repeat_score(y: np.ndarray, repeat: Repeat, method: str) -> Score:
     """The balanced accuracy of one method over everybody."""
     predicted = repeat.predicted(repeat.probabilities[method])
-    return balanced_accuracy(y, predicted, repeat.weights(y, np.ones(len(y), dtype=bool)))
+    return balanced_accuracy(y, predicted, repeat.weights(y, np.ones(len(y), dtype=bool), method))
 
 
 def run_repeats(

@@ -39,20 +39,16 @@ def share(hits: np.ndarray, among: np.ndarray) -> Score:
 
 
 def same_mix(y: np.ndarray, sites: np.ndarray, among: np.ndarray) -> np.ndarray:
-    """Weights under which every site holds equally much of each class.
+    """Weights under which every site holds equally much of each class, `among` some people.
 
-    A left-out site has its own model and its own shift, so its answers lean one way. Pooled as they
-    are, that lean would be scored against the site's mix of classes. Sites that lack a class are
-    taken as one site, which counts only if it has every class, or if it is the only one.
+    Sites that lack a class are taken as one site, which gets no weight if it still lacks one.
     """
     counts = np.zeros((sites.max() + 2, y.max() + 1))
     np.add.at(counts, (sites, y), among)
     lacking = counts.min(axis=1) == 0
     counts[-1] = counts[lacking].sum(axis=0)
-    if lacking.all():
-        return among
     own = counts[np.where(lacking[sites], -1, sites)]
-    inverse = 1 / np.maximum(own, 1)
+    inverse = 1 / own.clip(min=1)
     return among * own.all(axis=1) * inverse[np.arange(len(y)), y] / inverse.mean(axis=1)
 
 

@@ -63,7 +63,7 @@ def _scores(task: Task, results: Results, name: str, group: str = "all") -> Row:
         probabilities = (repeat.probabilities | repeat.covariate_probabilities)[name]
         predicted = repeat.predicted(probabilities)
         members = _members(repeat, group)
-        weights = repeat.weights(task.y, members)
+        weights = repeat.weights(task.y, members, name)
         scores.append(
             {"accuracy": share(predicted == task.y, members)}
             | classification_scores(task.y, predicted, probabilities, weights)
@@ -90,7 +90,9 @@ def _within_availability(task: Task, results: Results, method: str) -> float:
     means = []
     for repeat in results.repeats:
         predicted = repeat.predicted(repeat.probabilities[method])
-        groups = [repeat.weights(task.y, among) for among in (repeat.has_pet, ~repeat.has_pet)]
+        groups = [
+            repeat.weights(task.y, among, method) for among in (repeat.has_pet, ~repeat.has_pet)
+        ]
         values = np.array([balanced_accuracy(task.y, predicted, among).value for among in groups])
         if np.isfinite(values).any():
             means.append(np.nanmean(values))

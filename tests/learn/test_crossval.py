@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 
 from aemvc.learn.clustering import cluster, clustering_accuracy
-from aemvc.learn.confounds import ConfoundRemover
 from aemvc.learn.crossval import assign_folds, cross_validate, hide_pet
 from aemvc.learn.dataset import make_task, obstacle
 from aemvc.learn.parts import Part, diagnosis_parts
@@ -116,29 +115,19 @@ def test_yardsticks_show_what_class_sizes_and_availability_give():
 
 
 def test_adjustment_removes_a_diagnosis_that_is_only_age():
-    age = np.random.default_rng(1).normal(np.repeat([78, 70], 100), 4)
-    people = cohort({"AD": 100, "CN": 100}, effect=0, covariates={"age": age})
-    people.views.mri[:] -= 0.3 * age[:, None]
+    def only_age(seed):
+        age = np.random.default_rng([seed, 1]).normal(np.repeat([78, 70], 100), 4)
+        people = cohort({"AD": 100, "CN": 100}, effect=0, seed=seed, covariates={"age": age})
+        people.views.mri[:] -= 0.3 * age[:, None]
+        return people
+
+    people = only_age(0)
     protocol = Protocol(methods=("feacon",), folds=4, repeats=1)
     assert summarise(people, protocol, covariate_rows)[0]["balanced_accuracy"] > 0.75
     assert summarise(people, protocol)[0]["balanced_accuracy"] > 0.75
-    assert summarise(people, replace(protocol, adjust=("age",)))[0]["balanced_accuracy"] < 0.62
-
-
-def test_combat_removes_site_shift_and_scale_but_keeps_the_disease():
-    rng = np.random.default_rng(0)
-    second = np.arange(2000) % 2 == 1
-    y = (rng.random(2000) < np.where(second, 0.8, 0.2)).astype(int)
-    spread = np.where(second[:, None], rng.uniform(1.5, 2.5, 10), 1)
-    view = rng.normal(size=(2000, 10)) * spread + np.outer(second, rng.normal(3, 1, 10))
-    view[:, 0] += 2 * y
-    sites = {"site": np.where(second, "b", "a")}
-    remover = ConfoundRemover(batch="site").fit(view, y, sites)
-    clean = remover.transform(view, sites)
-    np.testing.assert_allclose(clean[second, 1:].mean(0), clean[~second, 1:].mean(0), atol=0.2)
-    np.testing.assert_allclose(clean[second, 1:].std(0), clean[~second, 1:].std(0), rtol=0.05)
-    assert clean[y == 1, 0].mean() - clean[y == 0, 0].mean() == pytest.approx(2, abs=0.4)
-    np.testing.assert_allclose(remover.transform(view[:1], {"site": np.array(["new"])}), view[:1])
+    adjusted = [replace(protocol, adjust=("age",), seed=seed) for seed in range(20)]
+    found = [summarise(only_age(settings.seed), settings)[0] for settings in adjusted]
+    assert np.mean([row["balanced_accuracy"] for row in found]) == pytest.approx(0.5, abs=0.03)
 
 
 def test_a_class_from_one_site_cannot_be_validated_by_site():

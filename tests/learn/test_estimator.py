@@ -6,6 +6,7 @@ from sklearn.model_selection import cross_val_score
 from sklearn.utils.estimator_checks import check_estimator
 
 from aemvc import AEMVC
+from aemvc.learn.autoencoder import CodePenalty
 from aemvc.learn.embedding import AEMVCKernels
 from tests.learn.cohorts import cohort
 
@@ -54,6 +55,12 @@ def test_refreshing_the_kernel_terms_every_epoch_would_change_little(fitted, mon
     monkeypatch.setattr("aemvc.learn.autoencoder.EPOCHS_PER_KERNEL", 1)
     every_epoch = AEMVC().fit(X, Y).predict_proba(X)
     np.testing.assert_allclose(every_epoch, fitted.predict_proba(X), atol=0.005)
+
+
+def test_at_the_papers_weights_the_kernel_terms_change_no_answer(fitted, monkeypatch):
+    monkeypatch.setattr(CodePenalty, "kernel_terms", lambda _, codes: (0.0, np.zeros_like(codes)))
+    new = np.hstack(cohort({"AD": 30, "CN": 30}, effect=1, seed=1).views)
+    np.testing.assert_array_equal(AEMVC().fit(X, Y).predict(new), fitted.predict(new))
 
 
 def test_units_change_nothing(fitted):

@@ -10,6 +10,7 @@ from aemvc.learn.scores import (
     estimate,
     paired_difference,
     reliability,
+    same_mix,
     share,
 )
 
@@ -87,3 +88,38 @@ def test_reliability_is_scikit_learns_curve():
     outcomes = rng.random(500) < stated**2
     seen, expected = calibration_curve(outcomes, stated, n_bins=10)
     np.testing.assert_allclose(reliability(outcomes, stated)[:, 2:].T, [expected, seen])
+
+
+def test_weighted_scores_are_scikit_learns():
+    rng = np.random.default_rng(0)
+    y, weights = rng.integers(2, size=200), rng.random(200)
+    stated = (rng.random(200) + 0.3 * y).round(1) / 1.3
+    predicted = (stated > 0.5).astype(int)
+    found = classification_scores(y, predicted, np.column_stack([1 - stated, stated]), weights)
+    assert [found["balanced_accuracy"].value, found["auc"].value] == pytest.approx(
+        [
+            metrics.balanced_accuracy_score(y, predicted, sample_weight=weights),
+            metrics.roc_auc_score(y, stated, sample_weight=weights),
+        ]
+    )
+
+
+def test_one_answer_per_site_scores_chance_at_the_same_mix():
+    sites = np.repeat([0, 1], [10, 20])
+    y = np.repeat([0, 1, 0, 1], [9, 1, 4, 16])
+    weights = same_mix(y, sites, np.ones(30, dtype=bool))
+    assert balanced_accuracy(y, sites, weights).value == pytest.approx(0.5)
+
+
+@pytest.mark.parametrize(
+    ("y", "expected"),
+    [
+        ([0, 1, 0, 1, 0, 1], [1, 1, 1, 1, 1, 1]),
+        ([0, 1, 0, 0, 1, 1], [1, 1, 1, 1, 1, 1]),
+        ([0, 0, 0, 0, 1, 1], np.array([2, 2, 2, 2, 4, 4]) / 3),
+        ([0, 1, 0, 1, 1, 1], [1, 1, 1, 1, 0, 0]),
+    ],
+)
+def test_sites_that_lack_a_class_count_together(y, expected):
+    weights = same_mix(np.array(y), np.arange(6) // 2, np.ones(6, dtype=bool))
+    np.testing.assert_allclose(weights, expected)

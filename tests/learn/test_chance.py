@@ -1,0 +1,167 @@
+"""Noise scores at chance under every setting, and a real effect survives each.
+
+Over 20 simulated cohorts, each mean must lie within 0.03 of chance, and at most 3 intervals may lie
+above it. The cohorts are large enough for such a mean to have a standard error of about 0.01.
+"""
+
+from dataclasses import replace
+from itertools import product
+
+import numpy as np
+import pytest
+from scipy import stats
+from sklearn.metrics import balanced_accuracy_score, roc_auc_score
+
+from aemvc import AEMVC
+from aemvc.learn.clustering import cluster
+from aemvc.learn.protocol import DEFAULT_METHODS, METHODS, RIVALS, Protocol
+from tests.learn.bench import Cohort, scores
+
+SEEDS = range(20)
+TOLERANCE = 0.03
+MOST_ABOVE = 3
+PLAIN = Cohort(sizes=(160, 240))
+FAST = ("feacon", "mciv", "majority")
+slow = pytest.mark.slow
+
+# Each setting, and a cohort in which what it guards against goes with the class.
+SETTINGS = {
+    "adjust": (
+        {"adjust": ("age", "sex")},
+        {"age": (78, 70), "age_effect": 0.5, "female": (0.7, 0.4), "sex_effect": 0.5},
+    ),
+    "harmonize": (
+        {"harmonize": "site"},
+        {"sites": (2, 1), "site_bias": 0.6, "site_effect": 0.5, "site_noise": (1.4, 0.7)},
+    ),
+    "validation": ({"validation": "site"}, {"site_bias": 0.6}),
+    "missing": ({}, {"no_pet": (0.8, 0.2)}),
+}
+CROSS = ["+".join(filter(None, names)) for names in product(*(("", name) for name in SETTINGS))]
+EVERYTHING = CROSS[-1]
+
+THREE = {"sizes": (100, 180, 120)}
+HARD = {
+    "age alone": ("adjust", {"age_effect": 0, "sex_effect": 0, "features": 200}),
+    "sex": ("adjust", {"age": (74, 74), "female": (0.9, 0.1), "sex_effect": 1}),
+    "2 sites at 90/10": ("harmonize", {"sites": 2, "site_bias": 0.8, "site_noise": (2, 0.5)}),
+    "20 sites at 80/20": ("harmonize", {"sites": 20, "site_effect": 0, "site_noise": (1, 1)}),
+    "sites of one class": ("harmonize", {"sites": 16, "site_bias": 1}),
+    "sites of three people": ("harmonize", {"sites": 130, "site_noise": (1, 1)}),
+    "small sites for one class": ("harmonize", {"sites": (30, 1), "site_bias": 0.8}),
+    "left-out sites of one class": ("validation", {"sites": 4, "site_bias": 1}),
+    "left-out sites with shifts": ("validation", {"sites": 4, "site_effect": 0.5}),
+    "rare class has PET": ("missing", {"sizes": (100, 300), "no_pet": (0.2, 0.8), "features": 200}),
+    "only one class has PET": ("missing", {"no_pet": (0, 1)}),
+    "no first view": ("missing", {"no_mri": (0.7, 0.1), "no_pet": (0.2, 0.5), "correlation": 0.4}),
+    "empty cells": ("", {"sizes": (100, 300), "empty": (0.4, 0.05)}),
+    "empty cells and views": ("missing", {"empty": (0.2, 0)}),
+    "three classes": (EVERYTHING, THREE | {"sites": 3, "correlation": 0.4}),
+}
+
+
+def setup(settings: str, methods: tuple[str, ...], **changes) -> tuple[Cohort, Protocol]:
+    cohort, protocol = replace(PLAIN, sites=2), Protocol(methods=methods, folds=2, n_features=10)
+    for name in filter(None, settings.split("+")):
+        protocol = replace(protocol, **SETTINGS[name][0])
+        cohort = replace(cohort, **SETTINGS[name][1])
+    return replace(cohort, **changes), protocol
+
+
+def assert_chance(cohort: Cohort, protocol: Protocol) -> None:
+    chances = {"balanced_accuracy": 1 / len(cohort.sizes), "auc": 0.5}
+    found, faults = scores(cohort, protocol, SEEDS), []
+    for method, (name, chance) in product(protocol.methods, chances.items()):
+        mean = np.mean([row[name] for row in found[method]])
+        above = sum(row[f"{name}_low"] > chance for row in found[method])
+        if method == "availability" and cohort.no_pet == (0.8, 0.2):
+            assert mean > chance + 0.1
+        elif not abs(mean - chance) <= TOLERANCE or above > MOST_ABOVE:
+            faults.append(f"{method}: mean {name} {mean:.3f}, {above} intervals above chance")
+    assert not faults
+
+
+def assert_survives(cohort: Cohort, protocol: Protocol) -> None:
+    """Three features differ by 2 SD, and two thirds of what one view then allows must be left."""
+    classes = len(cohort.sizes)
+    best = 1 - 2 * (classes - 1) / classes * stats.norm.cdf(-np.sqrt(3))
+    for method, rows in scores(replace(cohort, effect=2), protocol, range(1)).items():
+        if method not in ("majority", "availability", "pet-only"):
+            assert rows[0]["balanced_accuracy"] > (1 / classes + 2 * best) / 3, method
+
+
+@pytest.mark.parametrize("settings", [*SETTINGS, EVERYTHING])
+def test_each_setting_leaves_noise_at_chance_and_keeps_an_effect(settings):
+    assert_chance(*setup(settings, FAST))
+    assert_survives(*setup(settings, FAST))
+
+
+@slow
+@pytest.mark.parametrize("settings", CROSS)
+def test_the_default_methods_under_every_combination(settings):
+    assert_chance(*setup(settings, DEFAULT_METHODS))
+    assert_survives(*setup(settings, DEFAULT_METHODS))
+
+
+@slow
+@pytest.mark.parametrize("method", [*RIVALS, "pet-only"])
+def test_the_other_methods_under_all_settings_at_once(method):
+    assert_chance(*setup(EVERYTHING, (method,)))
+    assert_survives(*setup(EVERYTHING, (method,)))
+
+
+@slow
+@pytest.mark.parametrize("case", HARD)
+def test_harder_cohorts(case):
+    settings, changes = HARD[case]
+    assert_chance(*setup(settings, FAST, **changes))
+    assert_survives(*setup(settings, FAST, **changes))
+
+
+@slow
+@pytest.mark.xfail(raises=AssertionError, strict=True, reason="a new site cannot be harmonised")
+def test_noise_that_differs_among_sites_which_training_lacks():
+    assert_chance(*setup("harmonize", FAST, sites=130))
+
+
+@slow
+@pytest.mark.parametrize("case", ["no first view", "empty cells"])
+def test_the_saved_method_with_other_gaps(case):
+    settings, changes = HARD[case]
+    assert_chance(*setup(settings, ("aemvc-plus",), **changes))
+
+
+@slow
+def test_rivals_that_fill_with_the_mean():
+    cohort, protocol = setup("missing", ("feacon", "kcca"))
+    assert_chance(cohort, replace(protocol, fill="mean"))
+
+
+def test_no_method_but_availability_tells_classes_apart_by_their_views_alone():
+    cohort, protocol = setup("", METHODS, sizes=(50, 50), no_pet=(0, 1), no_mri=(1, 0))
+    found = {name: rows[0]["auc"] for name, rows in scores(cohort, protocol, range(1)).items()}
+    assert found.pop("availability") == 1
+    assert list(found.values()) == pytest.approx([0.5] * len(found), abs=0.15)
+
+
+@pytest.mark.parametrize(
+    "gaps", [{"no_pet": (0.8, 0.2)}, pytest.param({"empty": (0.4, 0)}, marks=slow)], ids=str
+)
+def test_the_python_class_scores_noise_at_chance_and_finds_an_effect(gaps):
+    def score(seed, effect):
+        task = Cohort(sizes=(500, 500), effect=effect, **gaps).draw(seed)
+        X, train = np.hstack(task.people.views), np.arange(1000) % 8 == 0
+        found = (
+            AEMVC(n_features=10, epochs=20).fit(X[train], task.y[train]).predict_proba(X[~train])
+        )
+        y = task.y[~train]
+        return balanced_accuracy_score(y, found.argmax(axis=1)), roc_auc_score(y, found[:, 1])
+
+    assert np.mean([score(seed, 0) for seed in SEEDS], axis=0) == pytest.approx(0.5, abs=TOLERANCE)
+    assert score(0, 2)[0] > 0.85
+
+
+def test_clusters_of_noise_do_not_follow_empty_cells():
+    cohort, protocol = setup("", ("mciv",), sizes=(100, 100), empty=(0.4, 0))
+    halves = [half for seed in range(5) for half in cluster(cohort.draw(seed), protocol, 0)]
+    assert np.mean([half["adjusted_rand_index"] for half in halves]) < TOLERANCE
