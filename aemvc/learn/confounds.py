@@ -112,6 +112,8 @@ def _leave_one_out(values: np.ndarray, design: np.ndarray) -> tuple[np.ndarray, 
         effects[:, columns] = to_effects @ values[block]
         spare = 1 - (design[rows] * to_effects.T).sum(axis=1, keepdims=True)
         left = values[block] - design[rows] @ effects[:, columns]
+        # Rounding error follows the covariates, and scaling would blow it up.
+        left[np.abs(left) < 1e-9 * np.abs(values[block]).max(axis=0, initial=0.0)] = 0.0
         residuals[block] = left / np.where(spare > 1e-6, spare, np.nan)
     return effects, residuals
 

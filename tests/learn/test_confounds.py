@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from aemvc.learn.confounds import ConfoundRemover
+from aemvc.learn.preparation import Preparation
 from tests.learn.bench import Cohort
 
 
@@ -66,3 +67,11 @@ def test_people_of_small_sites_are_as_spread_in_training_as_afterwards():
         clean[rows].std(axis=0).mean() for clean in both for rows in (site < 100, site == 100)
     ]
     assert spreads == pytest.approx([1] * 4, abs=0.05)
+
+
+def test_a_feature_that_is_only_age_is_left_with_nothing():
+    task = Cohort(age=(78, 70)).draw(0)
+    age = task.people.covariates["age"]
+    task.people.views.mri[:, 0] = age - age.mean()
+    preparation = Preparation(adjust=["age"]).fit(task.people, task.y)
+    assert not preparation.transform(task.people).mri[:, 0].any()
