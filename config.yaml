@@ -61,7 +61,7 @@ fill: random
 permutations: 0
 # Regress these out inside each fold, for example [age, sex].
 adjust: []
-# ComBat inside each fold, over site or field_strength.
+# Remove each batch's shift and scale inside each fold, over site or field_strength.
 harmonize: null
 # stratified, or site to leave one site out at a time.
 validation: stratified

@@ -51,7 +51,10 @@ def main(argv: list[str] | None = None) -> int:
     except (InputError, ScanRejected, OSError) as error:
         print(f"aemvc {name}: {error}", file=sys.stderr)
         return 1
-    except (MemoryError, BrokenExecutor):
+    except (MemoryError, RuntimeError) as error:
+        # torch has no error of its own for the CPU's memory.
+        if not isinstance(error, MemoryError | BrokenExecutor) and "allocate" not in str(error):
+            raise
         advice = "Ask for more memory, or use fewer --cores."
         print(
             f"aemvc {name}: it ran out of memory, or a worker was killed. {advice}", file=sys.stderr

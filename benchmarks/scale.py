@@ -44,7 +44,8 @@ def write_subjects(folder, model):
         for stage, request in run.requests(subject).items():
             target = run.folder(subject) / stage
             target.mkdir(parents=True)
-            own = {"request": request, "files": [], "inputs": {"voxels_sha256": str(target)}}
+            inputs = records[stage]["inputs"] | {"voxels_sha256": str(target)}
+            own = {"request": request, "files": [], "inputs": inputs}
             write_json(target / STATUS, records[stage] | own)
         for picture in (model / "summary").glob("*.webp"):
             os.link(picture, run.folder(subject) / "summary" / picture.name)

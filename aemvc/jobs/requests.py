@@ -23,8 +23,8 @@ class Stage(NamedTuple):
     settings: tuple[str, ...] = ()
     after: tuple[str, ...] = ()
     temporary: tuple[str, ...] = ()  # Files that Snakemake deletes once they have been used.
-    # Set it where a revision changes only which scans are accepted, so that saved models still
-    # take the features: the oldest revision that gives a sound scan the same numbers.
+    # The oldest revision whose features a saved model may mix with this one's. Set it where a
+    # revision only refuses or mends scans that were misread.
     comparable_since: int | None = None
 
 

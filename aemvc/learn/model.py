@@ -13,7 +13,7 @@ from aemvc.learn import store
 from aemvc.learn.calibration import Calibrator
 from aemvc.learn.confounds import ConfoundRemover
 from aemvc.learn.covariates import Design
-from aemvc.learn.crossval import at_prevalence, decide, method_seed, prepare
+from aemvc.learn.crossval import at_prevalence, decide, make_preparation, method_seed
 from aemvc.learn.dataset import Dataset, Task
 from aemvc.learn.experts import Expert
 from aemvc.learn.kernels import GaussianKernel, LinearKernel
@@ -38,9 +38,9 @@ class TaskModel:
 
     @classmethod
     def fit(cls, task: Task, protocol: Protocol) -> Self:
-        preparation = prepare(task.people, task.y, protocol)
+        preparation = make_preparation(protocol)
         classifier = AEMVCPlus(n_features=protocol.n_features, seed=method_seed(protocol, 0))
-        classifier.fit(preparation.transform(task.people), task.y)
+        classifier.fit(preparation.fit_transform(task.people, task.y), task.y)
         shares = task.class_sizes / len(task.y)
         return cls(task.classes, shares, preparation, classifier, TrainingRange().fit(task.people))
 

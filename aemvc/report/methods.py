@@ -175,7 +175,17 @@ def _learning(methods: Methods, diagnosis: Diagnosis) -> Iterator[str]:
         yield f"The effects of {_listed(protocol['adjust'])} were regressed out."
     if protocol["harmonize"]:
         batch = protocol["harmonize"].replace("_", " ")
-        yield f"Features were harmonised over {batch} with ComBat {methods.cite('combat')}."
+        yield (
+            f"Features were harmonised over {batch} with ComBat's model {methods.cite('combat')}, "
+            "its class term kept only where the training data showed a class effect."
+        )
+    if protocol["validation"] == "site":
+        yield "Classes were compared among people of the same site and modalities."
+    if any(task.pet_goes_with_diagnosis for task in diagnosis.tasks):
+        yield (
+            "Having a PET went with the diagnosis, so the classifiers were corrected to take no "
+            "evidence from it. Liu et al. have no such correction."
+        )
     yield (
         f"A chi-square ranking kept up to {protocol['n_features']} regions of each modality. "
         "All preparation and selection was fitted within the training folds. The 95% intervals "
