@@ -133,6 +133,9 @@ class Cohort:
         if not subject.usable:
             return []
         rows = read_tsv(self.folder / "subjects" / subject.id / "features.tsv")
+        if subject.status["pet"] not in USABLE:
+            # A PET that is another person's copy fails only after its numbers were written.
+            rows = [row | {n: MISSING for n in VALUES if n.startswith("pet_")} for row in rows]
         values = [{name: number(row[name]) for name in VALUES} for row in rows]
         mri_z, pet_z = (
             self.norms[view].z(subject.id, np.array([row[feature] for row in values])).tolist()

@@ -162,11 +162,12 @@ def test_the_methods_follow_what_ran(results):
     assert "aemvc 1.2" in before and "left 15 with a T1" in before and "4 regions" in before
 
 
-def test_the_methods_count_a_pet_that_failed(tmp_path):
+def test_a_pet_that_failed_is_counted_in_the_methods_and_shows_no_numbers(tmp_path):
     cohort = Cohort(build(tmp_path, [{"subject": name, "pet": True} for name in "ab"]))
     cohort.subjects["b"].status["pet"] = "failed"
     text = describe_methods(cohort, None, set()).paragraphs[0]
     assert "1 had a usable FDG-PET. The PET of 1 more failed." in text
+    assert {region.cells["pet_suvr"] for region in cohort.regions(cohort.subjects["b"])} == {"n/a"}
 
 
 def test_the_colour_tables_name_each_region_in_the_colour_of_the_pictures(results):
