@@ -65,7 +65,8 @@ def study(tmp_path_factory, atlas_folder, colin, hydrocephalus):
     nudged = hot_pet(colin, head_to_pet=rigid((0, 0, 0), (0, 3, 4)) @ HEAD_TO_PET)
     frames = np.stack([pet.data, 20 * nudged.data, pet.data], axis=-1)
     write_dicom(study.folder / "pet dicom", frames, pet.affine)
-    write_dicom(study.folder / "t1 dicom", head.data, head.affine, modality="MR")
+    # Brighter, since the very voxels of another subject would fail as a copy.
+    write_dicom(study.folder / "t1 dicom", 2 * head.data, head.affine, modality="MR")
     write_ecat(study.folder / "pet.v", frames, pet.affine)
     fine = Volume.spanning(head.corners_mm[0], head.corners_mm[-1], 0.47)
     tilted = rescanned(padded(padded(head)), rigid((30, 0, 0), 0, CENTRE_MM))
