@@ -167,8 +167,15 @@ def commissure_table(data, ours):
     show("Distance from the manual landmarks, mm", ["Scan", "AC", "PC"], rows)
 
 
+def own_state(row):
+    """The MRI's state in a row of status.tsv, were it not one of many scans of one head."""
+    reasons = row["reason"].partition("; PET: ")[0].split("; ")
+    is_only_alike = all("the same brain as" in reason for reason in reasons)
+    return "ok" if row["mri"] == "flagged" and is_only_alike else row["mri"]
+
+
 def status_table(status, real):
-    rows = [row for row in read_tsv(status) if row["subject"] in real]
+    rows = [row | {"mri": own_state(row)} for row in read_tsv(status) if row["subject"] in real]
     folded = sum(int(row["folded_voxels"]) for row in rows if row["folded_voxels"] != MISSING)
     ratios = [
         float(row["icv_mm3"]) / float(row["brain_mask_ml"]) / 1000

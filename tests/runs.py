@@ -11,7 +11,7 @@ import nibabel as nib
 import numpy as np
 
 from aemvc.tables import MISSING, read_tsv, write_tsv
-from benchmarks.accuracy import GREY_REGIONS
+from benchmarks.accuracy import GREY_REGIONS, own_state
 
 SHEET_COLUMNS = ("subject", "t1", "pet", "diagnosis", "exclude")
 
@@ -79,11 +79,7 @@ class Study:
         return {row["subject"]: row for row in read_tsv(self.results / "status.tsv")}
 
     def own_state(self, name):
-        """The MRI's state, were it not one of many scans of one head."""
-        row = self.status()[name]
-        reasons = row["reason"].partition("; PET: ")[0].split("; ")
-        is_only_alike = all("the same brain as" in reason for reason in reasons)
-        return "ok" if row["mri"] == "flagged" and is_only_alike else row["mri"]
+        return own_state(self.status()[name])
 
     def feature(self, name, column):
         rows = read_tsv(self.subject(name) / "features.tsv")

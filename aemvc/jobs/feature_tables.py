@@ -8,7 +8,6 @@ import numpy as np
 from aemvc.imaging.limits import MEASURES, judge
 from aemvc.jobs.outcome import Outcome, read_outcome
 from aemvc.jobs.status import Findings, Record, stage, write_json
-from aemvc.learn.rescans import rescans
 from aemvc.report.cohort import FEATURE_OF_VIEW, USABLE
 from aemvc.tables import number, read_tsv, write_tsv
 from aemvc.wording import some
@@ -63,8 +62,12 @@ def _fail_copies(subject: str, outcome: Outcome, first_with: dict[str, str]) -> 
 
 
 def same_brains(table: dict[str, list[str]]) -> dict[str, set[str]]:
+    if len(table) < 2:
+        return {}
+    from aemvc.learn.rescans import rescans  # scikit-learn takes a second to load
+
     subjects, others = list(table), defaultdict(set)
-    for pair in rescans(np.array([list(map(number, row)) for row in table.values()], ndmin=2)):
+    for pair in rescans(np.array([list(map(number, row)) for row in table.values()])):
         for one, other in (pair, pair[::-1]):
             others[subjects[one]].add(subjects[other])
     return others
