@@ -93,7 +93,7 @@ def _repeats(labelled: Dataset, paths: tuple[Path, Path]) -> dict[str, str]:
     refuse_visits(subjects.tolist(), paths[0])
     person = leaks.same_people(labelled, paths[0])
     kept: dict[int, str] = {}
-    for row in np.argsort(-(2 * views.has_mri + views.has_pet), kind="stable"):
+    for row in np.argsort(-views.pattern, kind="stable"):
         kept.setdefault(person[row], str(subjects[row]))
     pairs = zip(subjects.tolist(), person, strict=True)
     return {subject: kept[number] for subject, number in pairs if subject != kept[number]}
