@@ -8,7 +8,6 @@ import numpy as np
 from aemvc.imaging.anatomy import Labelled
 from aemvc.imaging.arrays import grown
 from aemvc.imaging.atlas import Part
-from aemvc.imaging.icv import template_icv_mm3
 from aemvc.imaging.strip import Upright
 from aemvc.imaging.volume import Volume
 from aemvc.imaging.warp import Warp
@@ -23,7 +22,7 @@ def upright_measures(upright: Upright, template: Volume) -> dict[str, float]:
     grid = Volume.spanning(mask.corners_mm.min(axis=0) - 30, mask.corners_mm.max(axis=0) + 30, 3)
     found, expected = mask.shrunk(3).onto(grid).data > 0.5, placed.onto(grid).data > 0.5
     return {
-        "icv_mm3": upright.icv_mm3 or template_icv_mm3(template, upright.template_to_acpc),
+        "icv_mm3": upright.icv_mm3,
         "brain_mask_ml": np.count_nonzero(mask.data) * mask.voxel_mm3 / 1000,
         "brain_outside_view": upright.brain_outside_view,
         "mask_missing": float(np.mean(~grown(found, MASK_SLACK_VOXELS)[expected])),

@@ -9,7 +9,9 @@ from scipy import ndimage
 from aemvc.errors import ScanRejected
 from aemvc.imaging.acpc import acpc_frame, find_commissures, fit_template
 from aemvc.imaging.brain_mask import brain_chance, solid_mask
-from aemvc.imaging.icv import skull_icv_mm3
+from aemvc.imaging.defacing import erased_share
+from aemvc.imaging.icv import intracranial
+from aemvc.imaging.rays import Rays
 from aemvc.imaging.tensors import resample
 from aemvc.imaging.volume import FWHM_PER_SIGMA, Volume
 
@@ -30,9 +32,11 @@ class Upright:
     t1_to_acpc: np.ndarray
     template_to_acpc: np.ndarray
     commissures_mm: np.ndarray
-    # None for a scan that shows no skull.
-    icv_mm3: float | None
-    # The share of the template's brain that falls outside the scan.
+    icv_mm3: float
+    # False for a stripped scan, and for the rare head whose thin bone cannot be seen.
+    icv_from_skull: bool
+    stripped: bool
+    # The share of the template's brain that falls outside the scan, or where it was erased.
     brain_outside_view: float
 
 
@@ -61,15 +65,21 @@ def strip_and_align(
     low, high = 2 * np.floor(corners.min(axis=0) / 2), corners.max(axis=0)
     mask = solid_mask(resample(chance, Volume.spanning(low - MARGIN_MM, high + MARGIN_MM, 1)))
     around = Volume.spanning(low - HEAD_MARGIN_MM, high + HEAD_MARGIN_MM, 2)
-    expected = template.shrunk(4).moved(t1_to_acpc @ fit.transform)
+    placed = template.moved(t1_to_acpc @ fit.transform)
+    expected = placed.shrunk(4)
+    outside = 1 - t1.contains(expected.points(expected.data > 0.5)).mean()
+    rays = Rays.through(t1, mask)
+    cavity = intracranial(rays, mask, t1.spacing_mm)
     return Upright(
         _sharp_brain(t1, mask),
         resample(t1.shrunk(2), around),
         t1_to_acpc,
         t1_to_acpc @ fit.transform,
         apply_affine(t1_to_acpc, found_mm),
-        skull_icv_mm3(t1, mask),
-        float(1 - t1.contains(expected.points(expected.data > 0.5)).mean()),
+        cavity.volume_mm3,
+        cavity.from_skull,
+        rays.stripped,
+        float(outside + erased_share(rays, t1, placed.like(placed.data > 0))),
     )
 
 

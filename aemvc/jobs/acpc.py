@@ -25,10 +25,9 @@ def run(t1: Path, atlas: Path, device: str, request: Record, out: Path) -> Findi
     np.savetxt(out / "commissures_mm.txt", upright.commissures_mm)
     measures = upright_measures(upright, template)
     flags = judge(measures)
-    if upright.icv_mm3 is None:
-        flags.append(
-            "no skull was found, as in a scan that is already skull-stripped, "
-            "so ICV comes from the registered template"
-        )
+    notes = []
+    if not upright.icv_from_skull:
+        cause = "the T1 is already skull-stripped" if upright.stripped else "the skull is unclear"
+        notes.append(f"{cause}, so ICV comes from the brain mask and may be low in severe atrophy")
     np.savetxt(out.parent / "t1_to_acpc.txt", upright.t1_to_acpc)
-    return Findings(measures, flags=flags)
+    return Findings(measures, notes=notes, flags=flags)
