@@ -9,7 +9,7 @@ from aemvc.imaging.volume import Volume
 BARE_MM = 3
 MAX_MISFIT_MM = 6
 # A template's smooth surface falls short of a brain's poles, which are what a cut takes.
-POLE_MM = 1
+POLE_MM = 2
 
 
 def erased_share(rays: Rays, head: Volume, expected: Volume) -> float:

@@ -79,7 +79,8 @@ def test_the_erased_share_is_measured(share, fill):
     depth = OFFSET_MM @ TOWARDS_FACE
     head = erased(head, whole.data, depth, share, fill)
     mask = whole.like(erased(whole, whole.data, depth, share).data > 0)
-    assert erased_share(Rays.through(head, mask), head, whole) == pytest.approx(share, rel=0.35)
+    # The margin for the poles of a real brain adds up to a point and a half on a ball.
+    assert share <= erased_share(Rays.through(head, mask), head, whole) < share + 0.015
 
 
 def test_black_fluid_around_a_shrunken_brain_is_not_taken_for_erased():
