@@ -20,7 +20,8 @@ from aemvc.imaging.anatomy import label_brain
 from aemvc.imaging.arrays import grown
 from aemvc.imaging.bias import correct_bias
 from aemvc.imaging.limits import judge
-from aemvc.imaging.pet import UptakeModel, coarse_anatomy
+from aemvc.imaging.pet import SMOOTHING_MM, UptakeModel, coarse_anatomy, match_measures
+from aemvc.imaging.pet_detail import detail_of
 from aemvc.imaging.quality import tissue_measures, upright_measures
 from aemvc.imaging.strip import strip_and_align
 from aemvc.imaging.warp import register
@@ -65,7 +66,8 @@ def planted_faults(head, atlas, rng):
     mask = upright.brain.data > 0
     anatomy = coarse_anatomy(upright.head, upright.brain, labelled.grey, labelled.white)
     uptake = 4 * anatomy.grey.data + anatomy.white.data + 0.5 * anatomy.scalp.data
-    pet, model = pet_scan(upright.head.like(uptake), np.eye(4), rng), UptakeModel(anatomy)
+    pet = pet_scan(upright.head.like(uptake), np.eye(4), rng).smoothed(SMOOTHING_MM)
+    model, detail = UptakeModel(anatomy), detail_of(pet)
 
     def masked(wrong):
         return upright_measures(replace(upright, brain=wrong), atlas.template)
@@ -86,7 +88,8 @@ def planted_faults(head, atlas, rng):
         return tissue_measures(brain, label_brain(brain, atlas, moved))
 
     def pet_at(transform):
-        return {"pet_fit": model.explained(pet, transform)}
+        lead = model.folds.lead(detail, transform, model.folds.mirrored(transform))
+        return match_measures(lead) | {"pet_fit": model.explained(pet, transform)}
 
     def cropped():
         top = head.indices(brain.moved(np.linalg.inv(upright.t1_to_acpc)).points(mask))[2].max()

@@ -32,9 +32,21 @@ def rigid(degrees: ArrayLike, shift_mm: ArrayLike = 0, centre_mm: ArrayLike = 0)
     return from_matvec(rotation, centre - rotation @ centre + shift_mm)
 
 
+def about(centre_mm: np.ndarray, linear: np.ndarray) -> np.ndarray:
+    """The transform that applies a 3 x 3 matrix and leaves `centre_mm` in place."""
+    return from_matvec(linear, centre_mm - linear @ centre_mm)
+
+
 def with_gain(values: np.ndarray, points: np.ndarray) -> np.ndarray:
     """Basis columns for `values` under a gain that changes linearly in space."""
     return np.column_stack([values, values[:, None] * (points - points.mean(axis=0)) / 100])
+
+
+def tents(points: np.ndarray, knots: tuple[int, int, int]) -> np.ndarray:
+    """Trilinear weights of a coarse lattice over the points, for a gain that varies by region."""
+    place = (points - points.min(axis=0)) / np.ptp(points, axis=0) * np.subtract(knots, 1)
+    x, y, z = (np.maximum(1 - np.abs(place[:, [a]] - np.arange(n)), 0) for a, n in enumerate(knots))
+    return np.einsum("pi,pj,pk->pijk", x, y, z).reshape(len(points), -1)
 
 
 def subsample(count: int, limit: int) -> np.ndarray:
@@ -68,7 +80,7 @@ def fit_affine(
             return Fit(transform, 0.0)
         weights = weights * inside
         centre = moved.mean(axis=0)
-        jacobian = _jacobian(gradient, moved - centre, freedom)
+        jacobian = motion_columns(gradient, moved - centre, freedom)
         weighted = basis.T * weights
         both = np.column_stack([values, jacobian])
         residuals = both - basis @ np.linalg.lstsq(weighted @ basis, weighted @ both)[0]
@@ -79,17 +91,20 @@ def fit_affine(
         # The second term keeps the fit from drifting to where the image is merely flat.
         slope = jacobian.T @ (weights * (error - unexplained * centred)) / max(explained, 0.2)
         step = -np.linalg.lstsq((free.T * weights) @ free, slope)[0]
-        update = _update(step, centre, freedom)
+        update = small_motion(step, centre, freedom)
         transform = update @ transform
-        weights = np.ones(len(points))
-        if robust:
-            weights /= 1 + (error / (4 * np.median(np.abs(error[inside])) + 1e-12)) ** 2
+        weights = robust_weights(error, inside) if robust else np.ones(len(points))
         if np.abs(apply_affine(update, moved[::50]) - moved[::50]).max() < tolerance_mm:
             break
     return Fit(transform, float(explained))
 
 
-def _jacobian(gradient: np.ndarray, offsets: np.ndarray, freedom: Freedom) -> np.ndarray:
+def robust_weights(error: np.ndarray, inside: np.ndarray) -> np.ndarray:
+    return 1 / (1 + (error / (4 * np.median(np.abs(error[inside])) + 1e-12)) ** 2)
+
+
+def motion_columns(gradient: np.ndarray, offsets: np.ndarray, freedom: Freedom) -> np.ndarray:
+    """How the values at these offsets from a centre change with each parameter of a motion."""
     if freedom == "shift":
         return gradient
     if freedom == "rigid":
@@ -97,7 +112,8 @@ def _jacobian(gradient: np.ndarray, offsets: np.ndarray, freedom: Freedom) -> np
     return np.hstack([gradient, (gradient[:, :, None] * offsets[:, None, :]).reshape(-1, 9)])
 
 
-def _update(step: np.ndarray, centre: np.ndarray, freedom: Freedom) -> np.ndarray:
+def small_motion(step: np.ndarray, centre: np.ndarray, freedom: Freedom) -> np.ndarray:
+    """The transform of one value for each of the `motion_columns`."""
     if freedom == "affine":
         linear = np.eye(3) + step[3:].reshape(3, 3)
         return from_matvec(linear, centre - linear @ centre + step[:3])

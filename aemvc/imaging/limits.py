@@ -6,6 +6,9 @@ from typing import NamedTuple
 
 from aemvc.errors import ScanRejected
 
+# About half of what the poorest simulated PET reaches with its own T1.
+MIN_PET_MATCH = 0.17
+
 
 class Measure(NamedTuple):
     """Outside `usual` a scan is flagged with `worry`, and outside `possible` it fails."""
@@ -53,6 +56,12 @@ MEASURES = {
     "gm_fraction": Measure("Grey matter's share of the mask"),
     "wm_fraction": Measure("White matter's share of the mask"),
     "csf_fraction": Measure("Fluid's share of the mask"),
+    "lesion_ml": Measure("White-matter lesions that are dark on T1, counted as white matter"),
+    "cavity_ml": Measure(
+        "Largest fluid-filled hole where the atlas has cerebral tissue",
+        "part of the brain is missing, as after an infarct or surgery",
+        (0, 8),
+    ),
     "template_fit": Measure(
         "Correlation of the brain with the warped template",
         "the brain fits the template poorly",
@@ -76,8 +85,24 @@ MEASURES = {
     "pet_fit": Measure(
         "Share of the PET's variance that the T1's tissues explain",
         "the PET fits the T1 poorly",
-        (0.85, 1),
         (0.7, 1),
+        (0.6, 1),
+    ),
+    "pet_match": Measure(
+        "How much better the PET's detail follows the T1's folds one way round than the other",
+        "the PET does not show the folds of this brain; is it another person's?",
+        (MIN_PET_MATCH, 1),
+    ),
+    "pet_mirrored": Measure(
+        "The same where the mirror image is the better, and otherwise 0",
+        "the PET fits the T1 better when mirrored; check its left and right",
+        (0, MIN_PET_MATCH),
+    ),
+    "pet_stretch": Measure(
+        "Largest stretch between PET and T1 that the detail supports, as a share",
+        "the PET fits the T1 only when stretched; check their voxel sizes",
+        (0, 0.05),
+        (0, 0.08),
     ),
     "pet_regions_missed": Measure(
         "Regions under 80% covered by the PET", "the PET does not cover every region", (0, 0)

@@ -22,7 +22,7 @@ def run(pet: Path, regions: Path, atlas: Path, request: Record, out: Path) -> Fi
     fit = align_pet(image, anatomy, t1_to_acpc, freedom=request["pet_alignment"])
     aligned = image.moved(fit.pet_to_acpc)
     save(out / "pet.nii.gz", rounded(aligned.onto(anatomy.grey, outside=np.nan)))
-    flags = judge({"pet_fit": fit.explained})
+    flags = judge(fit.measures)
     np.savetxt(out / "pet_to_t1.txt", np.linalg.inv(t1_to_acpc) @ fit.pet_to_acpc)
     rois = np.array([int(region["roi"]) for region in read_tsv(atlas / "rois.tsv")])
     uptake = region_uptake(aligned, labels, parts, rois, reference=request["pet_reference"])
@@ -30,7 +30,7 @@ def run(pet: Path, regions: Path, atlas: Path, request: Record, out: Path) -> Fi
     rows = (dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True))
     write_tsv(out / "uptake.tsv", list(columns), rows)
     missed = {"pet_regions_missed": int(np.isnan(uptake.mean[rois]).sum())}
-    return Findings({"pet_fit": fit.explained} | missed, flags=flags + judge(missed))
+    return Findings(fit.measures | missed, flags=flags + judge(missed))
 
 
 def load_anatomy(subject: Path) -> Anatomy:

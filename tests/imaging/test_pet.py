@@ -10,6 +10,7 @@ from aemvc.imaging.affine import rigid
 from aemvc.imaging.atlas import Part
 from aemvc.imaging.features import REFERENCE_PARTS, region_uptake
 from aemvc.imaging.frames import average_frames
+from aemvc.imaging.limits import judge
 from aemvc.imaging.pet import align_pet, coarse_anatomy
 from aemvc.imaging.volume import FWHM_PER_SIGMA, Volume
 from benchmarks.overlap import ROI
@@ -30,6 +31,7 @@ def pet(colin):
 
 def error_mm(pet, anatomy, pose, **options):
     found = align_pet(average_frames([pet.moved(pose)])[0], anatomy, np.eye(4), **options)
+    assert judge(found.measures) == []
     brain = anatomy.grey.points(anatomy.grey.data > 0.5)
     return np.linalg.norm(apply_affine(found.pet_to_acpc @ pose, brain) - brain, axis=1).mean()
 
@@ -60,12 +62,11 @@ def test_affine_recovers_a_stretch_that_rigid_leaves(pet, anatomy):
     )
 
 
-@pytest.mark.parametrize(
-    ("scale", "words"), [((1.15, 1, 1), "stretched"), ((1.2,) * 3, "voxel size")]
-)
-def test_a_wrong_voxel_size_is_refused(pet, anatomy, scale, words):
-    with pytest.raises(ScanRejected, match=words):
-        error_mm(pet, anatomy, np.diag([*scale, 1]))
+@pytest.mark.parametrize("freedom", ["affine", "rigid"])
+@pytest.mark.parametrize("scale", [(1.1, 1, 1), (1, 1, 0.9), (1.2,) * 3])
+def test_a_wrong_voxel_size_is_refused(pet, anatomy, scale, freedom):
+    with pytest.raises(ScanRejected, match="voxel size"):
+        error_mm(pet, anatomy, np.diag([*scale, 1]), freedom=freedom)
 
 
 def test_a_bright_neck_does_not_draw_the_fit(pet, anatomy):
