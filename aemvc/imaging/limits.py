@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from aemvc.errors import ScanRejected
 
-# About half of what the poorest simulated PET reaches with its own T1.
+# Simulated PETs reach at least 0.26 with their own T1, and at most 0.13 with another.
 MIN_PET_MATCH = 0.17
 
 

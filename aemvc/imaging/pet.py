@@ -14,11 +14,11 @@ from aemvc.imaging.pet_detail import BLUR_SIGMAS_MM, UPTAKE, Folds, detail_of
 from aemvc.imaging.volume import Volume
 
 START_DEGREES = [(0, 0, 0), (22, 0, 0), (-22, 0, 0), (0, 0, 22), (0, 0, -22)]
-# A fit that starts well inside the brain stays there, and would not see that the voxels are large.
-LARGER_START = 1.2
 SEARCH_MM = 6
 SMOOTHING_MM = 1.2
 MIN_GREY_TO_WHITE = 1.3
+# Even another person's brain explains twice this share of a PET's detail, once it is aligned.
+MIN_DETAIL_EXPLAINED = 0.1
 # With true voxel sizes a free fit still stretches by up to 3%, but explains no more for it. So a
 # stretch is believed only if it takes this share off the unexplained detail of the right brain.
 MIN_STRETCH_GAIN = 0.08
@@ -65,12 +65,11 @@ def align_pet(
     start = model.locate(pet, t1_to_acpc)
     pet = pet.smoothed(SMOOTHING_MM)
     detail, free, lead = model.match(pet, start)
-    if abs(lead) < MIN_PET_MATCH:
-        larger = model.match(pet, start @ about(folds.centre, LARGER_START * np.eye(3)))
-        # A lead alone may only mean that the mirror image's fit got stuck.
-        if larger.lead >= MIN_PET_MATCH and _gains(larger.free, free):
-            detail, free, lead = larger
     model.check(pet, free.transform)
+    if abs(lead) < MIN_PET_MATCH and free.explained < MIN_DETAIL_EXPLAINED:
+        raise ScanRejected(
+            "it could not be aligned to the T1; check its voxel size, orientation and field of view"
+        )
 
     _, stretch = linalg.polar(free.transform[:3, :3])
     pose = free.transform @ about(folds.centre, np.linalg.pinv(stretch))
