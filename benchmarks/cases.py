@@ -24,6 +24,11 @@ from aemvc.imaging.volume import Volume
 
 # Constants were chosen on these. Every other scan is held out.
 TUNING = ("1116", "1003", "1023", "aomic0001", "omega0002", "IXI072", "IXI204")
+# The networks learnt from these.
+TRAINING = (
+    *("aomic0001", "mneecog", "omega0002", "omega0003"),
+    *("fnndsc_adi", "forrest01", "petdeface01", "uihA"),
+)
 CHANGED_HEADS = ("aomic0001", "mneecog")
 LOSSES = (5, 10, 20)
 # FreeSurfer's number for each region that is made to shrink.
@@ -82,7 +87,7 @@ def simulated_scans(data, folder):
         truth = {name: _change_head(data, name, folder) for name in CHANGED_HEADS}
         reposed = acquired(colin27(), np.random.default_rng(1), bias=0.1, noise=0.02)
         padded = Volume(np.pad(reposed.data, 20), reposed.affine @ rigid((0, 0, 0), -20))
-        _write(folder / "colin27-reposed.nii.gz", rescanned(padded, COLIN_POSE))
+        write(folder / "colin27-reposed.nii.gz", rescanned(padded, COLIN_POSE))
         (folder / "true_loss.json").write_text(json.dumps(truth))
     return {path.name.removesuffix(".nii.gz"): path for path in sorted(folder.glob("*.nii.gz"))}
 
@@ -93,14 +98,14 @@ def _change_head(data, name, folder):
     centre = head.points(labels > 0).mean(axis=0)
     moved = rescanned(head, rigid((9, -6, 7), (3, -2, 4), centre))
     scanned = acquired(moved, np.random.default_rng(0), bias=0.1, noise=0.02)
-    _write(folder / f"{name}-reposed.nii.gz", scanned)
+    write(folder / f"{name}-reposed.nii.gz", scanned)
     brain = ndimage.binary_fill_holes(~grown(~grown(labels > 0, 8), 6))
-    _write(folder / f"{name}-receded.nii.gz", receded(head, brain, 4))
+    write(folder / f"{name}-receded.nii.gz", receded(head, brain, 4))
 
     # Every level is resampled in one slight pose, so that all are blurred alike.
     pose = rigid((3, 2, -2), 0.3, centre)
     before = posed_points(head, pose)
-    _write(folder / f"{name}-loss0.nii.gz", rescanned(head, pose))
+    write(folder / f"{name}-loss0.nii.gz", rescanned(head, pose))
     regions = {f"{side} {region}": labels == n for (region, side), n in SHRUNK.items()}
     midway = (np.median(head.data[labels == 4]) + np.median(head.data[labels == 17])) / 2
     fluid = brain & ~np.isin(labels, (2, 41)) & (labels < 1000) & (head.data < midway)
@@ -108,7 +113,7 @@ def _change_head(data, name, folder):
     for percent in LOSSES:
         loss = np.float32(percent / 100) * np.isin(labels, list(SHRUNK.values()))
         after = followed(before, shrinking_flow(loss, fluid.astype(np.float32)), head)
-        _write(folder / f"{name}-loss{percent}.nii.gz", rescanned(head, pose, after))
+        write(folder / f"{name}-loss{percent}.nii.gz", rescanned(head, pose, after))
         truth[percent] = {
             key: float(
                 1 - sample(head.like(mask), after).sum() / sample(head.like(mask), before).sum()
@@ -118,5 +123,6 @@ def _change_head(data, name, folder):
     return truth
 
 
-def _write(path: Path, head):
-    nib.save(nib.Nifti1Image(np.rint(4 * head.data).astype(np.int16), head.affine), path)
+def write(path: Path, head):
+    steps = np.rint(head.data * (8000 / head.data.max()))
+    nib.save(nib.Nifti1Image(steps.astype(np.int16), head.affine), path)

@@ -24,6 +24,7 @@ from aemvc.imaging.pet import SMOOTHING_MM, UptakeModel, coarse_anatomy, match_m
 from aemvc.imaging.pet_detail import detail_of
 from aemvc.imaging.quality import tissue_measures, upright_measures
 from aemvc.imaging.strip import strip_and_align
+from aemvc.imaging.survey import survey_brain
 from aemvc.imaging.warp import register
 from aemvc.jobs.atlas_folder import load_atlas
 from benchmarks import cases
@@ -53,14 +54,15 @@ def with_motion(head, rng):
 def process(head, atlas):
     upright = strip_and_align(head, atlas.template, atlas.commissures_mm)
     judge(upright_measures(upright, atlas.template))
-    brain = correct_bias(upright.brain)
-    warp = register(brain, atlas.template, upright.template_to_acpc)
-    return upright, brain, warp, label_brain(brain, atlas, warp)
+    survey = survey_brain(correct_bias(upright.brain))
+    warp = register(survey.healed, atlas.template, upright.template_to_acpc)
+    return upright, survey, warp, label_brain(survey, atlas, warp)
 
 
 def planted_faults(head, atlas, rng):
     """Functions that give the measures of one head: untouched, and with each fault."""
-    upright, brain, warp, labelled = process(head, atlas)
+    upright, survey, warp, labelled = process(head, atlas)
+    brain = survey.healed
     direction = rng.normal(size=3)
     direction /= np.linalg.norm(direction)
     mask = upright.brain.data > 0
@@ -85,7 +87,7 @@ def planted_faults(head, atlas, rng):
 
     def shifted():
         moved = replace(warp, template_mm=warp.template_mm + np.float32(8 * direction))
-        return tissue_measures(brain, label_brain(brain, atlas, moved))
+        return tissue_measures(brain, label_brain(survey, atlas, moved))
 
     def pet_at(transform):
         lead = model.folds.lead(detail, transform, model.folds.mirrored(transform))
@@ -99,7 +101,7 @@ def planted_faults(head, atlas, rng):
 
     def moving():
         _, blurred, _, found = process(with_motion(head, rng), atlas)
-        return tissue_measures(blurred, found)
+        return tissue_measures(blurred.healed, found)
 
     return {
         "none": lambda: (

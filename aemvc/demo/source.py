@@ -7,6 +7,7 @@ from aemvc.imaging.anatomy import label_brain
 from aemvc.imaging.atlas import Atlas
 from aemvc.imaging.bias import correct_bias
 from aemvc.imaging.strip import strip_and_align
+from aemvc.imaging.survey import survey_brain
 from aemvc.imaging.tensors import resample
 from aemvc.imaging.warp import register
 
@@ -15,7 +16,9 @@ def segment_colin27(atlas: Atlas) -> Source:
     head = colin27()
     upright = strip_and_align(head, atlas.template, atlas.commissures_mm)
     brain = correct_bias(upright.brain)
-    found = label_brain(brain, atlas, register(brain, atlas.template, upright.template_to_acpc))
+    survey = survey_brain(brain)
+    warp = register(survey.healed, atlas.template, upright.template_to_acpc)
+    found = label_brain(survey, atlas, warp)
     parts = brain.like(found.atlas.parts.data * (brain.data > 0))
     back = np.linalg.inv(upright.t1_to_acpc)
     return Source(

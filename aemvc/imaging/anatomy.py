@@ -1,12 +1,19 @@
-"""From a corrected brain and a warp to tissues and regions, with the cerebellum set apart."""
+"""From a surveyed brain and a warp to tissues and regions, with the cerebellum set apart."""
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from aemvc.imaging.atlas import Atlas, Part
+from aemvc.imaging.network import Found
 from aemvc.imaging.regions import fit_regions
+from aemvc.imaging.survey import Survey
 from aemvc.imaging.tissues import Tissues, segment
 from aemvc.imaging.volume import Volume
 from aemvc.imaging.warp import Warp
+
+# The values of `Labelled.lesions`.
+LESION, CAVITY = 1, 2
 
 
 @dataclass(frozen=True)
@@ -19,10 +26,13 @@ class Labelled:
     grey: Volume
     white: Volume
     parts: Volume
+    lesions: Volume
     cerebrum: Volume
 
 
-def label_brain(brain: Volume, atlas: Atlas, warp: Warp) -> Labelled:
+def label_brain(survey: Survey, atlas: Atlas, warp: Warp) -> Labelled:
+    """`warp` is the template's fit to the survey's healed brain."""
+    brain, cavity = survey.brain, survey.mask(Found.CAVITY)
     projected = Atlas(
         warp.pull(atlas.template),
         warp.pull(atlas.labels, order=0),
@@ -31,9 +41,10 @@ def label_brain(brain: Volume, atlas: Atlas, warp: Warp) -> Labelled:
         warp.pull(atlas.white),
         atlas.commissures_mm,
     )
-    tissues = segment(brain, projected)
-    labels, grey = fit_regions(tissues, projected, atlas.part_of_each_label())
+    tissues = segment(survey.healed, projected, survey.mask(Found.VENTRICLE), cavity)
+    labels, grey = fit_regions(tissues, survey, projected, atlas.part_of_each_label())
+    lesions = np.uint8(LESION) * survey.mask(Found.LESION) + np.uint8(CAVITY) * cavity
     tissue, parts = tissues.grey + tissues.white, projected.parts.data
-    images = (labels, grey, tissue - grey, parts * (tissue >= 0.5))
+    images = (labels, grey, tissue - grey, parts * (tissue >= 0.5), lesions)
     cerebrum = brain.data * ((parts < Part.CEREBELLUM) | (labels > 0))
     return Labelled(projected, tissues, *map(brain.like, (*images, cerebrum)))

@@ -28,8 +28,8 @@ MEASURES = {
     ),
     "brain_mask_ml": Measure("Volume of the brain mask, with the fluid close around the brain"),
     "brain_outside_view": Measure(
-        "Share of the brain outside the T1's field of view",
-        "part of the brain is outside the field of view",
+        "Share of the brain outside the T1's field of view, or erased from it",
+        "part of the brain is outside the field of view, or was erased as by defacing",
         (0, 0.01),
         (0, 0.1),
     ),
@@ -58,7 +58,7 @@ MEASURES = {
     "csf_fraction": Measure("Fluid's share of the mask"),
     "lesion_ml": Measure("White-matter lesions that are dark on T1, counted as white matter"),
     "cavity_ml": Measure(
-        "Largest fluid-filled hole where the atlas has cerebral tissue",
+        "Largest fluid-filled hole in the cerebrum, counted as fluid",
         "part of the brain is missing, as after an infarct or surgery",
         (0, 8),
     ),

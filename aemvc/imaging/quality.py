@@ -5,8 +5,8 @@ None of them looks at the size of the ventricles or the thickness of the cortex,
 
 import numpy as np
 
-from aemvc.imaging.anatomy import Labelled
-from aemvc.imaging.arrays import grown
+from aemvc.imaging.anatomy import CAVITY, LESION, Labelled
+from aemvc.imaging.arrays import grown, largest_component
 from aemvc.imaging.atlas import Part
 from aemvc.imaging.strip import Upright
 from aemvc.imaging.volume import Volume
@@ -46,6 +46,7 @@ def tissue_measures(brain: Volume, labelled: Labelled) -> dict[str, float]:
             atlas.parts,
         )
     )
+    lesions, voxel_ml = labelled.lesions.data, brain.voxel_mm3 / 1000
     solid = (grey + white > 0.5) & (parts != Part.NUCLEUS)
     return {
         "contrast": labelled.tissues.contrast,
@@ -53,6 +54,8 @@ def tissue_measures(brain: Volume, labelled: Labelled) -> dict[str, float]:
         "gm_fraction": float(grey.mean()),
         "wm_fraction": float(white.mean()),
         "csf_fraction": float(1 - grey.mean() - white.mean()),
+        "lesion_ml": np.count_nonzero(lesions == LESION) * voxel_ml,
+        "cavity_ml": np.count_nonzero(largest_component(lesions == CAVITY)) * voxel_ml,
         "template_fit": float(np.corrcoef(image, template)[0, 1]),
         "tissue_agreement": float(np.corrcoef(white[solid], white_prior[solid])[0, 1]),
     }

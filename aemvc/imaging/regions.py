@@ -1,27 +1,40 @@
 """Fitting the projected labels to the subject's own tissue."""
 
-import numpy as np
+from collections.abc import Mapping
 
-from aemvc.imaging.arrays import bounding_box, grown, spread
+import numpy as np
+from scipy.spatial import KDTree
+
+from aemvc.imaging.arrays import bounding_box, grown
 from aemvc.imaging.atlas import Atlas, Part
+from aemvc.imaging.islands import filled, without_specks
+from aemvc.imaging.network import Found
+from aemvc.imaging.survey import Survey
 from aemvc.imaging.tensors import blurred
 from aemvc.imaging.tissues import Tissues
 
 PRIOR_SIGMA_MM = 1.2
 TONE_SPREAD = 0.3
-# The choroid plexus can have any tone.
-PLEXUS_LIKELIHOOD = 0.25
 CORTEX_REACH_MM = 3
-VENTRICLE_REACH_MM = 6
 # Labels start at the inner edge of the cortex, which has this tone, and grow out through it.
 ROOT_TONE, ROOT_STEPS = 2.15, 3
+ROOT_PRIOR = 0.1
 MIN_GREY = 0.05
+# A ventricle may have any brightness, since it holds the choroid plexus.
+PLEXUS_LIKELIHOOD = 0.25
 DEEP = (Part.NUCLEUS, Part.LIMBIC)
 CENTRAL = (*DEEP, Part.VENTRICLE)
+# Where each surveyed structure lies in the atlas, and how much the atlas has to say in its shape.
+SURVEYED = {
+    Found.CAUDATE: (Part.NUCLEUS, 0.3),
+    Found.AMYGDALA: (Part.LIMBIC, 0.5),
+    Found.HIPPOCAMPUS: (Part.LIMBIC, 0.2),
+    Found.VENTRICLE: (Part.VENTRICLE, 0.0),
+}
 
 
 def fit_regions(
-    tissues: Tissues, atlas: Atlas, part_of: np.ndarray
+    tissues: Tissues, survey: Survey, atlas: Atlas, part_of: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """The final labels, and each voxel's grey share with the nuclei counted as grey matter.
 
@@ -30,23 +43,31 @@ def fit_regions(
     projected, parts = atlas.labels.data, atlas.parts.data
     tissue = tissues.grey + tissues.white
     part = part_of[projected]
-    box = bounding_box(np.isin(part, CENTRAL) | np.isin(parts, CENTRAL), 8)
+    ventricles = survey.mask(Found.VENTRICLE)
+    box = bounding_box(np.isin(part, CENTRAL) | np.isin(parts, CENTRAL) | ventricles, 8)
     labels = np.zeros_like(projected)
-    labels[box] = _deep_labels(tissues.tone[box], projected[box], part_of, parts[box])
-    wet = (tissue < 0.5) & (tissues.tone > 0)
-    labels[box] = _with_ventricles(labels[box], wet[box], projected[box], part[box], part_of)
+    labels[box] = _with_surveyed(
+        _deep_labels(tissues.tone[box], projected[box], part_of, parts[box]),
+        {kind: survey.chance[kind][box] for kind in SURVEYED},
+        projected[box],
+        part_of,
+        parts[box],
+    )
+    labels *= (tissue >= 0.5) | ventricles
     deep = part_of[labels]
 
-    free = (labels == 0) & (part != Part.OUTSIDE)
-    rim = grown(deep == Part.VENTRICLE, 1)
-    cortex = _filled(projected * (part == Part.CORTEX), CORTEX_REACH_MM)
+    free = (labels == 0) & (part != Part.OUTSIDE) & ~ventricles
+    # A ventricle's wall is as bright as cortex, being part fluid and part white matter.
+    rim = grown(ventricles, 1)
+    cortex = filled(projected * (part == Part.CORTEX), CORTEX_REACH_MM)
     own_cortex = free & (tissues.grey > MIN_GREY) & (cortex > 0) & ~rim
     # Cortex takes the label of the white matter under it, so that no label jumps a sulcus.
-    rooted = _filled(cortex * (tissues.tone > ROOT_TONE), ROOT_STEPS, tissues.grey > 0.5)
+    roots = (tissues.tone > ROOT_TONE) & (atlas.white.data > ROOT_PRIOR)
+    rooted = filled(cortex * roots, ROOT_STEPS, tissues.grey > 0.5)
     np.copyto(cortex, rooted, where=rooted > 0)
-    np.copyto(labels, cortex, where=own_cortex)
-    white = _filled(projected * (part == Part.WHITE), 2 * CORTEX_REACH_MM)
-    np.copyto(labels, white, where=free & ~own_cortex & (tissue >= 0.5))
+    labels += without_specks(cortex * own_cortex)
+    white = filled(projected * (part == Part.WHITE), 2 * CORTEX_REACH_MM)
+    np.copyto(labels, white, where=free & (labels == 0) & (tissue >= 0.5))
     # Regions that a user's atlas has outside the cerebrum stay as projected.
     np.copyto(labels, projected, where=(part >= Part.CEREBELLUM) & (tissue > MIN_GREY))
     return labels, np.where(np.isin(deep, DEEP), tissue, tissues.grey)
@@ -82,25 +103,29 @@ def _deep_labels(
     return labels
 
 
-def _with_ventricles(
+def _with_surveyed(
     labels: np.ndarray,
-    wet: np.ndarray,
+    chances: Mapping[Found, np.ndarray],
     projected: np.ndarray,
-    part: np.ndarray,
     part_of: np.ndarray,
+    parts: np.ndarray,
 ) -> np.ndarray:
-    """Ventricles follow their fluid into white matter and nuclei, but not into the sulci."""
-    labels = labels * ~wet
-    ventricles = projected * (part == Part.VENTRICLE)
-    inner = wet & np.isin(part, [*CENTRAL, Part.WHITE])
-    fluid = _filled(ventricles * wet, VENTRICLE_REACH_MM, inner)
-    # The choroid plexus is tissue well inside the ventricle.
-    plexus = ventricles * ~spread(part != Part.VENTRICLE) * (labels == 0)
-    return np.where(fluid > 0, fluid, labels + plexus)
-
-
-def _filled(labels: np.ndarray, steps: int, within: np.ndarray | bool = True) -> np.ndarray:
-    """Labels grown into unlabelled voxels."""
-    for step in range(steps):
-        labels = labels + spread(labels, corners=step % 3 == 1) * ((labels == 0) & within)
-    return labels
+    """The regions that lie in a surveyed structure are redrawn to fill it."""
+    sizes = np.maximum(np.bincount(projected.ravel(), minlength=len(part_of)), 1)
+    result = labels.copy()
+    for kind, (part, atlas_weight) in SURVEYED.items():
+        chance = chances[kind]
+        inside = np.bincount(projected[chance > 0.5], minlength=len(part_of)) / sizes
+        is_member = (part_of == part) & ((inside > 0.35) | (part == Part.VENTRICLE))
+        if not (members := is_member[projected]).any():
+            continue
+        result[is_member[result]] = 0
+        drawn = blurred(is_member[labels], 0.7)
+        found = chance + atlas_weight * (drawn - chance) > 0.5
+        # What a user's atlas leaves unnamed stays so.
+        known = members | ((projected == 0) & (parts == part))
+        np.copyto(result, projected, where=found & known)
+        rest = found & ~known
+        nearest = KDTree(np.argwhere(known)).query(np.argwhere(rest))[1]
+        result[rest] = projected[known][nearest]
+    return result

@@ -19,11 +19,10 @@ DENOISE_MM = 0.4
 # How far each tissue's level is averaged, and how wide its peak is as a share of the contrast.
 WHITE_FIELD_MM, GREY_FIELD_MM = 8, 14
 MODE_WIDTH = 0.4
-# Much of a small ventricle is partly tissue.
-DARK_PERCENTILE = 20
+PURE_FLUID_VOXELS = 500
 MIN_CONTRAST = 0.08
 # In tone: where cortex meets fluid and white matter, and the width of the change from none to all.
-OUTER_EDGE, INNER_EDGE, RAMP = 0.56, 0.46, 0.6
+OUTER_EDGE, INNER_EDGE, RAMP = 0.58, 0.5, 0.6
 CORTEX_REACH = 4
 # Cortex this likely stands even where the white matter under it is too thin to see.
 SURE_CORTEX = 0.85
@@ -40,15 +39,16 @@ class Tissues:
     contrast_to_noise: float
 
 
-def segment(brain: Volume, atlas: Atlas) -> Tissues:
+def segment(brain: Volume, atlas: Atlas, ventricles: np.ndarray, cavity: np.ndarray) -> Tissues:
     """Tissue shares of a bias-corrected 1 mm brain, given the atlas on its grid."""
     mask, parts = brain.data > 0, atlas.parts.data
     image = blurred(brain.data, DENOISE_MM)
-    sure_white = mask & (atlas.white.data > 0.8) & (parts != Part.NUCLEUS)
-    sure_grey = mask & (atlas.grey.data > 0.6) & np.isin(parts, [Part.CORTEX, Part.CEREBELLUM])
+    solid = mask & ~ventricles & ~grown(cavity, 2)
+    sure_white = solid & (atlas.white.data > 0.8) & (parts != Part.NUCLEUS)
+    sure_grey = solid & (atlas.grey.data > 0.6) & np.isin(parts, [Part.CORTEX, Part.CEREBELLUM])
     white_level, grey_level = np.median(image[sure_white]), np.median(image[sure_grey])
-    ventricles = mask & (parts == Part.VENTRICLE)
-    csf_level = np.percentile(image[ventricles], DARK_PERCENTILE)
+    fluid = _pure_fluid(image, (ventricles | (parts == Part.VENTRICLE)) & mask)
+    csf_level = np.median(image[fluid])
     gap = white_level - grey_level
     if gap < MIN_CONTRAST * white_level or grey_level - csf_level < MIN_CONTRAST * white_level:
         raise ScanRejected(
@@ -56,7 +56,7 @@ def segment(brain: Volume, atlas: Atlas) -> Tissues:
             f"{csf_level:.2f}, {grey_level:.2f} and {white_level:.2f}"
         )
     image /= _local_level(image, sure_white, MODE_WIDTH * gap, WHITE_FIELD_MM)
-    gap, csf_level = gap / white_level, np.percentile(image[ventricles], DARK_PERCENTILE)
+    gap, csf_level = gap / white_level, np.median(image[fluid])
     grey_field = _local_level(image, sure_grey, 2 * MODE_WIDTH * gap, GREY_FIELD_MM)
     grey_field = np.clip(grey_field, csf_level + 0.05, 0.95)
     excess = image - grey_field
@@ -64,11 +64,18 @@ def segment(brain: Volume, atlas: Atlas) -> Tissues:
     tone *= mask
 
     white = _ramp(tone, GREY + INNER_EDGE)
-    tissue = _ramp(tone, CSF + OUTER_EDGE)
+    tissue = _ramp(tone, CSF + OUTER_EDGE) * ~cavity
     tissue = _attached(tissue, (white > 0.5) & (atlas.white.data > 0.2), atlas)
     white = np.minimum(white, tissue)
     noise = 1.4826 * np.median(np.abs(image[sure_white] - 1))
     return Tissues(tone, tissue - white, white, float(gap), float(gap / noise))
+
+
+def _pure_fluid(image: np.ndarray, ventricles: np.ndarray) -> tuple[np.ndarray, ...]:
+    """The ventricles' voxels with the darkest neighbours, so that their size does not matter."""
+    around = blurred(image, 1.5)[ventricles]
+    darkest = np.argsort(around)[:PURE_FLUID_VOXELS]
+    return tuple(index[darkest] for index in np.nonzero(ventricles))
 
 
 def _ramp(tone: np.ndarray, edge: float) -> np.ndarray:

@@ -8,6 +8,7 @@ from aemvc.imaging.anatomy import Labelled, label_brain
 from aemvc.imaging.limits import judge
 from aemvc.imaging.native import native_labels, native_tissues
 from aemvc.imaging.quality import tissue_measures, warp_measures
+from aemvc.imaging.survey import survey_brain
 from aemvc.imaging.tensors import choose_device
 from aemvc.imaging.volume import Volume
 from aemvc.imaging.warp import register
@@ -20,19 +21,21 @@ from aemvc.jobs.status import Findings, Record, read_json, stage
 def run(bias: Path, atlas: Path, device: str, request: Record, out: Path) -> Findings:
     brain, reference = load(bias / "brain.nii.gz"), load_atlas(atlas)
     template_to_acpc = np.loadtxt(out.parent / "acpc" / "template_to_acpc.txt")
+    survey = survey_brain(brain)
     if request["registration"] == "ants":
         from aemvc.imaging.syn import register_syn
 
-        warp = register_syn(brain, reference.template, template_to_acpc)
+        warp = register_syn(survey.healed, reference.template, template_to_acpc)
     else:
-        warp = register(brain, reference.template, template_to_acpc, device=choose_device(device))
-    result = label_brain(brain, reference, warp)
-    for name in ("labels", "parts"):
+        device = choose_device(device)
+        warp = register(survey.healed, reference.template, template_to_acpc, device=device)
+    result = label_brain(survey, reference, warp)
+    for name in ("labels", "parts", "lesions"):
         save(out / f"{name}.nii.gz", getattr(result, name))
     for name in ("grey", "white"):
         save(out / f"{name}.nii.gz", getattr(result, name), step=SHARE_STEP)
     save(out / "cerebrum.nii.gz", result.cerebrum, step=0.01)
-    measures = tissue_measures(brain, result) | warp_measures(brain, warp)
+    measures = tissue_measures(survey.healed, result) | warp_measures(brain, warp)
     flags = judge(measures)
     _save_native(out.parent, brain, result)
     return Findings(measures, flags=flags)

@@ -18,7 +18,8 @@ STAGE_FILES = {
     ),
     "subjects/*/bias": _images("brain"),
     "subjects/*/regions": _images(
-        "labels", "parts", "grey", "white", "cerebrum", "../labels_native", "../tissues_native"
+        *("labels", "parts", "grey", "white", "lesions", "cerebrum"),
+        *("../labels_native", "../tissues_native"),
     ),
     "subjects/*/pet": _images("mean"),
     "subjects/*/pet_aligned": ("pet.nii.gz", "pet_to_t1.txt", "uptake.tsv"),

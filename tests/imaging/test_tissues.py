@@ -35,17 +35,21 @@ def shells():
     return Atlas(phantom(), GRID, GRID.like(parts), grey, white, np.zeros((2, 3)))
 
 
+def segmented(brain, shells):
+    return segment(brain, shells, ventricles=RADIUS_MM < 10, cavity=np.zeros(GRID.shape, bool))
+
+
 @pytest.mark.parametrize("thickness_mm", [3, 4])
 @pytest.mark.parametrize("dura", [False, True])
 def test_cortex_is_measured_under_a_gain_and_dura_is_not(shells, thickness_mm, dura):
     brain = phantom(thickness_mm, dura=dura)
-    grey = segment(brain.like((brain.data * GAIN).astype(np.float32)), shells).grey
+    grey = segmented(brain.like((brain.data * GAIN).astype(np.float32)), shells).grey
     assert grey[RADIUS_MM > 20].sum() == pytest.approx(shell(36, 36 + thickness_mm).sum(), rel=0.06)
 
 
 def test_t2_contrast_is_refused(shells):
     with pytest.raises(ScanRejected, match="not T1-weighted"):
-        segment(phantom(levels=(1, 0.65, 0.45)), shells)
+        segmented(phantom(levels=(1, 0.65, 0.45)), shells)
 
 
 def test_n4_removes_most_of_a_known_gain():

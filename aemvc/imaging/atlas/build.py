@@ -47,6 +47,7 @@ def build_atlas(
         grey=grey.data[middle:],
         white=white.data[middle:],
         freesurfer=parcels("desikan"),
+        second_desikan=parcels("second_desikan"),
         destrieux=parcels("destrieux"),
         nuclei={
             name: sides(warp.pull(_both_sides(harvard_oxford, rule["harvard_oxford"])).data)

@@ -15,13 +15,15 @@ VOTE_SIGMA_MM = 1.5
 SULCUS_REACH_MM = 4
 # Above a half, because both sources draw the nuclei generously.
 NUCLEUS_SHARE = 0.62
+# FreeSurfer's numbers of the 34 parcels.
+DESIKAN = [number for number in range(1, 36) if number != 4]
 LIMBIC = ("hippocampal formation", "amygdala")
 
 
 class Hemisphere:
     """Regions on a 1 mm half grid whose first axis runs outwards from the midline.
 
-    Each source comes twice, as its right side and its mirrored left side, and the two vote.
+    Each source comes twice, as its right side and its mirrored left side, and all vote.
     `xyz_mm` gives the recipe's coordinates at every voxel.
     """
 
@@ -34,6 +36,7 @@ class Hemisphere:
         grey: np.ndarray,
         white: np.ndarray,
         freesurfer: np.ndarray,
+        second_desikan: np.ndarray,
         destrieux: np.ndarray,
         nuclei: Mapping[str, np.ndarray],
     ) -> None:
@@ -43,7 +46,7 @@ class Hemisphere:
         self.labels = np.zeros(grey.shape, np.uint8)
         self.parts = self._coarse_parts()
         self._draw_nuclei(nuclei)
-        self._draw_cortex(destrieux)
+        self._draw_cortex(second_desikan, destrieux)
         self._draw_white_matter()
 
     def _region(self, *names: str) -> np.ndarray:
@@ -99,13 +102,19 @@ class Hemisphere:
         self.parts[drawn] = Part.NUCLEUS
         self.parts[self._region(*LIMBIC)] = Part.LIMBIC
 
-    def _draw_cortex(self, destrieux: np.ndarray) -> None:
-        desikan = np.where(self.freesurfer >= 1000, self.freesurfer % 1000, -1)
+    def _draw_cortex(self, second_desikan: np.ndarray, destrieux: np.ndarray) -> None:
+        number_of = np.zeros(second_desikan.max() + 1, np.int16)
+        for start in self.recipe["second_desikan_starts"]:
+            number_of[start : start + len(DESIKAN)] = DESIKAN
+        first = np.where(self.freesurfer >= 1000, self.freesurfer % 1000, 0)
+        desikan = np.concatenate([first, number_of[second_desikan]])
+        # The two Desikan images draw the ribbon differently, and Destrieux's must cover both.
+        gyri = [nearest_label(side % 100 * (side > 11100))[0] for side in destrieux]
         sides = np.zeros(desikan.shape, np.uint8)
         for name, rule in self.recipe["cortex"].items():
             sides[np.isin(desikan, rule.get("desikan", []))] = self.code[name]
             if "destrieux" in rule:
-                chosen = np.isin(destrieux % 100, rule["destrieux"]) & (destrieux > 11100)
+                chosen = np.isin([*gyri, *gyri], rule["destrieux"]) & self._inside(rule)
                 sides[chosen & np.isin(desikan, rule["within"])] = self.code[name]
         parcels = _vote(sides, VOTE_SIGMA_MM)
         self._split_medial_frontal(parcels)
@@ -115,7 +124,8 @@ class Hemisphere:
             _distance(ribbon, SULCUS_REACH_MM) <= SULCUS_REACH_MM
         )
         self.labels[cortex] = parcels[cortex]
-        self._split_medial_temporal()
+        for name, rule in self.recipe["cut_out"].items():
+            self.labels[self._region(*rule["from"]) & self._inside(rule)] = self.code[name]
 
     def _split_medial_frontal(self, parcels: np.ndarray) -> None:
         # Mirrored at the midline, so that only the outer surface counts as a surface.
@@ -127,22 +137,6 @@ class Hemisphere:
         )
         superior = parcels == self.code["superior frontal gyrus"]
         parcels[superior & medial] = self.code["medial frontal gyrus"]
-
-    def _split_medial_temporal(self) -> None:
-        front = self.xyz_mm[..., 1] > self.recipe["medial_occipitotemporal"]["min_y_mm"]
-        self.labels[self._region("lingual gyrus") & front] = self.code[
-            "medial occipitotemporal gyrus"
-        ]
-        rule = self.recipe["uncus"]
-        near = _distance(self._region("amygdala"), 10) <= rule["from_amygdala_mm"]
-        uncus = self._region("entorhinal cortex") & near & self._inside(rule)
-        self.labels[uncus] = self.code["uncus"]
-        rule = self.recipe["perirhinal"]
-        entorhinal = self._region("entorhinal cortex")
-        fusiform = self._region("lateral occipitotemporal gyrus")
-        perirhinal = fusiform & (_distance(entorhinal, 10) <= rule["from_entorhinal_mm"])
-        perirhinal |= entorhinal & (_distance(fusiform, 10) <= rule["from_fusiform_mm"])
-        self.labels[perirhinal] = self.code["perirhinal cortex"]
 
     def _draw_white_matter(self) -> None:
         white = self.parts == Part.WHITE
@@ -177,7 +171,7 @@ def _vote(sides: np.ndarray, sigma: float) -> np.ndarray:
     """The label with the most support nearby, wherever either side has a label."""
     best, winner = np.zeros(sides.shape[1:], np.float32), np.zeros(sides.shape[1:], np.uint8)
     for code in np.flatnonzero(np.bincount(sides.ravel()))[1:]:
-        support = _softened(np.add(*(sides == code), dtype=np.float32), sigma)
+        support = _softened((sides == code).sum(axis=0, dtype=np.float32), sigma)
         winner[support > best] = code
         np.maximum(best, support, out=best)
     return winner * sides.any(axis=0)

@@ -1,0 +1,63 @@
+"""What a young template cannot foresee in a brain: lesions, cavities, wide ventricles and horns.
+
+They are found before registration, which would otherwise bend the template into them.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from aemvc.imaging.arrays import bounding_box, grown
+from aemvc.imaging.network import CEREBRAL, TEMPORAL, Found, chances
+from aemvc.imaging.tensors import blurred
+from aemvc.imaging.volume import Volume
+
+# Over this distance, lesions and the white matter around them each keep one brightness.
+LEVEL_MM = 6
+MIN_WHITE = 0.85
+
+
+@dataclass(frozen=True)
+class Survey:
+    """`healed` is the brain with its lesions as bright as white matter."""
+
+    brain: Volume
+    healed: Volume
+    chance: dict[Found, np.ndarray]
+
+    def mask(self, *kinds: Found) -> np.ndarray:
+        return sum(self.chance[kind] for kind in kinds) > 0.5
+
+
+def survey_brain(brain: Volume) -> Survey:
+    """Survey a bias-corrected brain in the AC-PC frame."""
+    chance = chances(brain, CEREBRAL)
+    close = chances(brain, TEMPORAL)
+    # The temporal network knows the horn better, and what it takes for grey matter is.
+    horn = blurred(close[Found.HIPPOCAMPUS] + close[Found.AMYGDALA], 4) > 0.02
+    np.copyto(chance[Found.VENTRICLE], close.pop(Found.VENTRICLE), where=horn)
+    chance[Found.LESION] *= 1 - sum(close.values())
+    return Survey(brain, _healed(brain, chance[Found.LESION]), chance | close)
+
+
+def _healed(brain: Volume, chance: np.ndarray) -> Volume:
+    if not (chance > 0.5).any():
+        return brain
+    box = bounding_box(chance > 0.5, 2 * LEVEL_MM)
+    image, chance = brain.data[box], chance[box]
+    lesion = chance > 0.5
+    edge = grown(lesion, 2)
+
+    def level(where: np.ndarray, otherwise: float) -> np.ndarray:
+        weight = blurred(where, LEVEL_MM) + 1e-4
+        return (blurred(image * where, LEVEL_MM) + 1e-4 * otherwise) / weight
+
+    white = level((image > MIN_WHITE) & ~edge, 1)
+    depth = np.maximum(white - level(lesion, 1), 0)
+    # An edge voxel regains what its share of lesion took, whatever else it holds.
+    share = blurred(chance, 0.7) * edge
+    raised = np.minimum(image + depth * share, np.maximum(image, white))
+    inside = np.clip(4 * share - 2.5, 0, 1)
+    data = brain.data.copy()
+    data[box] = (raised + inside * (white - raised)) * (image > 0)
+    return brain.like(data)
