@@ -12,7 +12,6 @@ from pathlib import Path
 import numpy as np
 from nibabel.affines import apply_affine
 
-from aemvc.jobs.status import read_status
 from aemvc.tables import MISSING, read_tsv
 from benchmarks import cases, overlap
 from benchmarks.running import run_ours, run_stock, show
@@ -21,6 +20,7 @@ NOT_GREY = ("WM", "limb", "ventricle", "callosum", "fornix")
 GREY_REGIONS = [key for key in overlap.ROI if not any(word in key[0] for word in NOT_GREY)]
 # The landmarks were placed on a copy of Colin27 whose origin differs by this much.
 COLIN_OFFSET_MM = (0, 1, 1)
+STOCK_LOSS = ("aomic0001-loss0", "aomic0001-loss10")
 
 
 class Results:
@@ -58,7 +58,7 @@ def dice_table(data, names, both):
     for name in names:
         path, protocol = cases.reference_labels(data, name)
         truth = cases.read(path).data
-        row = [name, "tuning" if name in cases.TUNING else "held out"]
+        row = [name, cases.use_of(name)]
         for results in both:
             if not results.has(name):
                 row += ["", ""]
@@ -73,36 +73,39 @@ def dice_table(data, names, both):
     show("Dice", ["Scan", "", "Deep", "Cortex", "Stock deep", "Stock cortex"], rows)
 
 
-def volume_table(data, names, both):
-    references = [cases.reference_labels(data, name) for name in names]
-    truths = [(cases.read(path).data, protocol) for path, protocol in references]
-    held_out = np.array([name not in cases.TUNING for name in names])
+def temporal_table(data, ours):
+    """Dice and volume bias in the medial temporal lobe, as means over each group of scans."""
+    columns = []
+    for names in cases.GROUPS.values():
+        scores, horns = [], []
+        for name in names:
+            path, protocol = cases.reference_labels(data, name)
+            truth, (labels, grey) = cases.read(path).data, ours.labels(name)
+            scores.append([])
+            for region, numbers in overlap.MEDIAL_TEMPORAL.items():
+                found = labels if region in overlap.DEEP else grey
+                size = overlap.theirs_of(truth, protocol, numbers).sum()
+                dice = overlap.mean_dice(found, truth, protocol, {region: numbers})
+                scores[-1].append([dice, overlap.ours_of(found, region).sum() / size - 1])
+            horn = overlap.theirs_of(truth, protocol, overlap.TEMPORAL_HORN)
+            horns.append(overlap.ours_of(labels[horn], "hippocampal formation").mean())
+        cells = [f"{dice:.2f}; {bias:+.0%}" for dice, bias in np.mean(scores, axis=0)]
+        columns.append([*cells, f"{np.mean(horns):.0%}"])
+    names = [*overlap.MEDIAL_TEMPORAL, "Share of the temporal horn taken for hippocampus"]
+    show("Dice; volume bias", ["Region", *cases.GROUPS], zip(names, *columns, strict=True))
+
+
+def repeat_table(ours, stock):
     rows = []
-    for region in ("hippocampal formation", "lateral ventricle"):
-        expected = np.array([overlap.reference_voxels(*truth, region) for truth in truths])
-        for column in ("volume_mm3", "gm_mm3")[: 1 + (region != "lateral ventricle")]:
-            row = [region, column]
-            for results in both:
-                tables = [results.feature(name, column) for name in names]
-                found = np.array([t[region, "left"] + t[region, "right"] for t in tables])
-                r, r_held = (
-                    np.corrcoef(found[k], expected[k])[0, 1] for k in (slice(None), held_out)
-                )
-                row.append(f"{r:.3f} ({r_held:.3f})")
-            rows.append(row)
-    show(
-        "Correlation with reference volumes (held out)", ["Region", "Column", "Ours", "Stock"], rows
-    )
-
-
-def repeat_table(both):
-    pairs = [("1003", "1023"), *((name, f"{name}-reposed") for name in cases.CHANGED_HEADS)]
-    rows = [
-        [" and ".join(pair)]
-        + [f"{np.median(r.change(*pair)):.1%}" if r.has(pair[1]) else "" for r in both]
-        for pair in pairs
-    ]
-    show("Median gm_per_icv difference", ["Scans", "Ours", "Stock"], rows)
+    for pair in (*cases.RESCANS, *((name, f"{name}-reposed") for name in cases.CHANGED_HEADS)):
+        row = [" and ".join(pair), f"{np.median(ours.change(*pair)):.1%}"]
+        row.append(f"{np.median(stock.change(*pair)):.1%}" if stock.has(pair[1]) else "")
+        for region in "hippocampal formation", "perirhinal cortex", "uncus":
+            sides = ours.change(*pair, [(region, side) for side in overlap.SIDES])
+            row.append("; ".join(f"{change:.1%}" for change in sides))
+        rows.append(row)
+    header = ["Scans", "Median", "Stock median", "Hippocampus", "Perirhinal", "Uncus"]
+    show("Difference of gm_per_icv", header, rows)
 
 
 def atrophy_table(data, work, both):
@@ -114,9 +117,11 @@ def atrophy_table(data, work, both):
         for label, results in zip(("ours", "stock"), both, strict=True):
             if not results.has(f"{head}-loss0"):
                 continue
-            grey = results.labels(head)[1]
+            grey = results.labels(f"{head}-loss0")[1]
             before = results.feature(f"{head}-loss0", "gm_per_icv")
             for percent in cases.LOSSES:
+                if not results.has(f"{head}-loss{percent}"):
+                    continue
                 after = results.feature(f"{head}-loss{percent}", "gm_per_icv")
                 row = [head, label, f"{percent}%"]
                 for key, number in cases.SHRUNK.items():
@@ -134,27 +139,6 @@ def atrophy_table(data, work, both):
     show("Share of a known loss recovered (of that inside the method's own region)", header, rows)
 
 
-def icv_table(ours, stock):
-    def sizes(name):
-        measured = read_status(ours.folder / name / "acpc")["measures"]["icv_mm3"]
-        mask = (
-            cases.read(stock.folder / name / "mask.nii.gz").data.sum()
-            if stock.has(name)
-            else np.nan
-        )
-        return np.array(
-            [measured, mask, sum(ours.feature(name, "gm_mm3")[r] for r in GREY_REGIONS)]
-        )
-
-    rows = []
-    for head in cases.CHANGED_HEADS:
-        change = sizes(f"{head}-receded") / sizes(head) - 1
-        rows.append([head, *(f"{value:+.1%}".replace("+nan%", "") for value in change)])
-    show(
-        "A brain drawn back 4 mm from its skull", ["Head", "ICV", "Stock ICV", "Grey matter"], rows
-    )
-
-
 def commissure_table(data, ours):
     lines = (data / "afids" / "tpl-Colin27_afids.fcsv").read_text().splitlines()
     marks = [line.split(",")[1:4] for line in lines if not line.startswith("#")][:2]
@@ -170,19 +154,13 @@ def commissure_table(data, ours):
 def own_state(row):
     """The MRI's state in a row of status.tsv, were it not one of many scans of one head."""
     reasons = row["reason"].partition("; PET: ")[0].split("; ")
-    is_only_alike = all("the same brain as" in reason for reason in reasons)
+    is_only_alike = all("same brain as" in text or "skull-stripped" in text for text in reasons)
     return "ok" if row["mri"] == "flagged" and is_only_alike else row["mri"]
 
 
 def status_table(status, real):
     rows = [row | {"mri": own_state(row)} for row in read_tsv(status) if row["subject"] in real]
     folded = sum(int(row["folded_voxels"]) for row in rows if row["folded_voxels"] != MISSING)
-    ratios = [
-        float(row["icv_mm3"]) / float(row["brain_mask_ml"]) / 1000
-        for row in rows
-        if row["mri"] == "ok"
-    ]
-    print(f"\nICV over the brain mask: {np.mean(ratios):.3f}, SD {np.std(ratios, ddof=1):.3f}")
     show(
         f"{len(rows)} real scans, {folded} folded voxels; those not ok",
         ["Scan", "State", "Reason"],
@@ -199,17 +177,15 @@ def main(data, work):
     rows += [{"subject": name, "t1": pair.t1, "pet": pair.pet} for name, pair in pairs.items()]
     run_ours(work, rows, cores=2)
     labelled = [name for name in real if cases.reference_labels(data, name)]
-    # Stock takes minutes a scan, so it gets one of the changed heads and no cortex-free reference.
+    # Stock takes minutes a scan, so it gets the manual scans and one known loss.
     for name, path in scans.items():
-        wanted = name in labelled and not name.startswith("omega")
-        if wanted or name.startswith(f"{cases.CHANGED_HEADS[0]}-"):
+        if path.parent.name == "manual" or name in STOCK_LOSS:
             run_stock(work / "results" / "atlas", path, work / "stock" / name)
     both = ours, stock = Results(work / "results" / "subjects"), Results(work / "stock")
     dice_table(data, labelled, both)
-    volume_table(data, [name for name in labelled if name.startswith("IXI")], both)
-    repeat_table(both)
+    temporal_table(data, ours)
+    repeat_table(ours, stock)
     atrophy_table(data, work, both)
-    icv_table(ours, stock)
     commissure_table(data, ours)
     status_table(work / "results" / "status.tsv", real)
 

@@ -12,7 +12,6 @@ from aemvc.demo.effects import (
     acquired,
     followed,
     posed_points,
-    receded,
     rescanned,
     shrinking_flow,
 )
@@ -29,6 +28,12 @@ TRAINING = (
     *("aomic0001", "mneecog", "omega0002", "omega0003"),
     *("fnndsc_adi", "forrest01", "petdeface01", "uihA"),
 )
+GROUPS = {
+    "Manual, 26 to 54 years": ("1003", "1019", "1113"),
+    "Manual, 61 and 83 years": ("1116", "1125"),
+    "FreeSurfer, two training heads": ("aomic0001", "mneecog"),
+}
+RESCANS = (("1003", "1023"), ("1019", "1039"))
 CHANGED_HEADS = ("aomic0001", "mneecog")
 LOSSES = (5, 10, 20)
 # FreeSurfer's number for each region that is made to shrink.
@@ -39,6 +44,10 @@ COLIN_POSE = rigid((18, -9, 12), (5, -4, 6), CENTRE_MM)
 def read(path):
     image = nib.squeeze_image(nib.load(path))
     return Volume(image.get_fdata(dtype=np.float32), image.affine).in_ras_order()
+
+
+def use_of(name):
+    return "training" if name in TRAINING else "tuning" if name in TUNING else "held out"
 
 
 def real_scans(data):
@@ -100,7 +109,6 @@ def _change_head(data, name, folder):
     scanned = acquired(moved, np.random.default_rng(0), bias=0.1, noise=0.02)
     write(folder / f"{name}-reposed.nii.gz", scanned)
     brain = ndimage.binary_fill_holes(~grown(~grown(labels > 0, 8), 6))
-    write(folder / f"{name}-receded.nii.gz", receded(head, brain, 4))
 
     # Every level is resampled in one slight pose, so that all are blurred alike.
     pose = rigid((3, 2, -2), 0.3, centre)

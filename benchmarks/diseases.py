@@ -6,12 +6,12 @@ from typing import NamedTuple
 import numpy as np
 from scipy import ndimage
 
-from aemvc.demo.effects import followed, shrinking_flow, smooth_noise
-from aemvc.imaging.arrays import grown
+from aemvc.demo.effects import followed, rescanned, shrinking_flow, smooth_noise
+from aemvc.imaging.arrays import bounding_box, grown
 from aemvc.imaging.tensors import blurred, sample
 from aemvc.imaging.volume import Volume
 
-HIPPOCAMPAL_LOSS, CORTICAL_LOSS, HORN_GAIN, VENTRICLES_ML = 0.35, 0.15, 3, 120
+HIPPOCAMPAL_LOSS, CORTICAL_LOSS, HORN_GAIN, VENTRICLES_ML = 0.37, 0.17, 4, 120
 WIDENING_ROUNDS = 8
 
 
@@ -57,24 +57,29 @@ def with_infarct(known, direction, radius_mm, rng):
 def with_severe_alzheimers(known, rng):
     """Small hippocampi, wide horns, huge ventricles and thin cortex; also their true masks."""
     head = known.head
-    horns = known.ventricles & grown(known.hippocampus, 4)
-    wet = head.data < known.level(1.5)
-    fluid = wet & grown(known.cortex | known.hippocampus, 3) & ~known.white & (head.data > 0)
-    loss = HIPPOCAMPAL_LOSS * known.hippocampus + CORTICAL_LOSS * known.cortex
+    box = bounding_box(known.white | known.cortex, 10)
+    grid = head.cropped(box)
+    white, cortex, hippocampus, ventricles = (mask[box] for mask in known[1:])
+    horns = ventricles & grown(hippocampus, 4)
+    fluid = (grid.data < known.level(1.5)) & grown(cortex | hippocampus, 3) & ~white
+    loss = HIPPOCAMPAL_LOSS * hippocampus + CORTICAL_LOSS * cortex
     # Each voxel is followed back through the changes, from the last to the first.
-    flows = [(shrinking_flow(loss.astype(np.float32), fluid + np.float32(3) * horns), head)]
+    flows = [(shrinking_flow(loss.astype(np.float32), fluid + np.float32(3) * horns), grid)]
     gain = -np.expm1(np.log(HORN_GAIN) / 2) * horns.astype(np.float32)
-    flows += 2 * [(shrinking_flow(gain, known.white.astype(np.float32)), head)]
-    ventricles, white = (head.like(mask).shrunk(3) for mask in (known.ventricles, known.white))
+    flows += 2 * [(shrinking_flow(gain, white.astype(np.float32)), grid)]
+    masks = ventricles, ventricles & ~grown(hippocampus, 8), white & ~grown(cortex, 2)
+    wide, bodies, room = (grid.like(mask).shrunk(2) for mask in masks)
     for left in range(WIDENING_ROUNDS, 0, -1):
-        points = _origins(ventricles, flows)
-        now, room = sample(ventricles, points), sample(white, points)
-        growth = (1000 * VENTRICLES_ML / (now.sum() * ventricles.voxel_mm3)) ** (1 / left)
-        flows.append((shrinking_flow(1 - growth**now, room), ventricles))
-    points = _origins(head, flows)
-    masks = [sample(head.like(blurred(mask, 0.5)), points) > 0.5 for mask in known[1:]]
-    moved = ndimage.map_coordinates(head.data, head.indices(points.reshape(-1, 3)), np.float32)
-    moved = head.like(moved.reshape(head.shape).clip(0) * (sample(head, points, order=0) > 0))
+        points = _origins(wide, flows)
+        lacking = 1000 * VENTRICLES_ML / wide.voxel_mm3 - np.sum(sample(wide, points) > 0.5)
+        now = sample(bodies, points) > 0.5
+        growth = (1 + lacking / now.sum()) ** (1 / max(left - 2, 1))
+        flows.append((shrinking_flow(np.float32(1 - growth) * now, sample(room, points)), wide))
+    points = head.grid_points()
+    points[box] = _origins(grid, flows)
+    masks = [sample(head.like(mask), points) > 0.5 for mask in known[1:]]
+    moved = rescanned(head, np.eye(4), points)
+    moved = head.like(moved.data * (sample(head, points, order=0) > 0))
     # A real ventricle's wall stays sharp as it widens.
     sick = _painted(moved, masks[-1], known.level(1), rng, edge_voxels=0.5)
     return Known(sick, *masks)

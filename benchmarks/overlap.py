@@ -45,6 +45,12 @@ CORTEX = {
     "superior temporal gyrus": _cortex([30, 34], [180, 184, 200, 206]),
     "supramarginal gyrus": _cortex([31], [194]),
 }
+MEDIAL_TEMPORAL = {
+    **{name: DEEP[name] for name in ("hippocampal formation", "amygdala")},
+    "entorhinal cortex": _cortex([6], [116]),
+    **{name: CORTEX[name] for name in ("parahippocampal gyrus", "lateral occipitotemporal gyrus")},
+}
+TEMPORAL_HORN = {"freesurfer": [5, 44], "neuromorphometrics": [49, 50]}
 
 
 def mean_dice(labels, truth, protocol, regions):
@@ -61,5 +67,9 @@ def mean_dice(labels, truth, protocol, regions):
     return float(np.mean(scores))
 
 
-def reference_voxels(truth, protocol, name):
-    return np.isin(truth, np.hstack(DEEP[name][protocol])).sum()
+def ours_of(labels, name):
+    return np.isin(labels, [ROI[name, side] for side in SIDES])
+
+
+def theirs_of(truth, protocol, numbers):
+    return np.isin(truth, np.hstack(numbers[protocol]))

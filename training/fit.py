@@ -18,7 +18,7 @@ WARM_UP_STEPS = 100
 def fitted(design, hemispheres, steps, *, seed=0):
     rng = np.random.default_rng(seed)
     torch.manual_seed(seed)
-    network = UNet(design).to(memory_format=torch.channels_last_3d)
+    network = UNet(design)
     with torch.no_grad():
         # Nearly every voxel is of the first class.
         network.last.bias[1 : CELL_VOXELS + 1] = 4

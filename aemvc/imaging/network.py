@@ -68,6 +68,7 @@ class UNet(nn.Module):
         self.narrow = nn.ModuleList(nn.Conv3d(wide, thin, 1) for thin, wide in pairwise(widths))
         self.up = nn.ModuleList(_layer(width, width) for width in widths[:-1])
         self.last = nn.Conv3d(widths[0], classes * (CELL_VOXELS + 1), 1)
+        nn.utils.convert_conv3d_weight_memory_format(self, torch.channels_last_3d)
 
     def forward(self, image: Tensor, corner_mm: tuple[int, ...]) -> Tensor:
         """Logits as (class, voxel of the cell, x, y, z), for a box of a right hemisphere."""
@@ -108,7 +109,6 @@ def chances(brain: Volume, design: Design) -> dict[Found, np.ndarray]:
     """Each class's probability in a corrected brain whose voxels lie at whole millimetres."""
     network = UNet(design)
     network.load_state_dict(torch.load(WEIGHTS / f"{design.name}.pt", weights_only=True))
-    network = network.to(memory_format=torch.channels_last_3d)
     result = np.zeros((len(design.classes) - 1, *brain.shape), np.float32)
     origin = np.rint(brain.affine[:3, 3]).astype(int)
     mirrored = origin * (-1, 1, 1) - (brain.shape[0] - 1, 0, 0)

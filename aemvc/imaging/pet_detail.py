@@ -76,7 +76,7 @@ class Folds:
         self.basis = np.column_stack(
             [
                 self.smooth,
-                (np.vstack(np.diff(tissues, axis=0)) / (level[at] + FLOOR)).T,
+                (np.concatenate(np.diff(tissues, axis=0)) / (level[at] + FLOOR)).T,
                 self.expected[:, [1]] * tents(self.points, (3, 3, 3))[:, 1:],
             ]
         )

@@ -25,8 +25,8 @@ class Survey:
     healed: Volume
     chance: dict[Found, np.ndarray]
 
-    def mask(self, *kinds: Found) -> np.ndarray:
-        return sum(self.chance[kind] for kind in kinds) > 0.5
+    def mask(self, kind: Found) -> np.ndarray:
+        return self.chance[kind] > 0.5
 
 
 def survey_brain(brain: Volume) -> Survey:

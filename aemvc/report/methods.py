@@ -95,8 +95,11 @@ def _mri(methods: Methods, cohort: Cohort) -> Iterator[str]:
     yield (
         f"Each T1 was skull-stripped with the 2 mm network of deepbet {cite('deepbet')}, aligned "
         "to the AC-PC line from template landmarks, and corrected for intensity bias with N4 "
-        f"{cite('n4')} from antspyx. The ICBM152 2009a symmetric template {cite('icbm')} was "
-        "registered to it"
+        f"{cite('n4')} from antspyx. Two small U-Nets, trained on simulated old and diseased "
+        "brains, found the lateral ventricles, hippocampi, amygdalae, caudate nuclei, white-matter "
+        "lesions and cavities. Lesions were filled with the brightness of white matter, and "
+        f"cavities counted as fluid. The ICBM152 2009a symmetric template {cite('icbm')} was "
+        "registered to the filled brain"
     )
     if settings["registration"] == "ants":
         yield f"with ANTs SyN {cite('syn')}."
@@ -114,9 +117,9 @@ def _mri(methods: Methods, cohort: Cohort) -> Iterator[str]:
             f"{cite('harvard_oxford')} atlases."
         )
     yield (
-        "Each region's grey matter volume was divided by the intracranial volume, which was "
-        "measured from the skull's outer table, or from the registered template in a scan that "
-        "showed no skull."
+        "Each region's grey matter volume was divided by the intracranial volume, which was the "
+        "volume of the brain mask, corrected for its distance from the thin temporal and occipital "
+        "bone or, in a skull-stripped scan, for how tightly it had been stripped."
     )
 
 
@@ -135,6 +138,8 @@ def _pet(cohort: Cohort) -> Iterator[str]:
         yield f"and the means were divided by that of the {region}."
     else:
         yield "with no reference region."
+    if settings["pet_alignment"] == "affine":
+        yield "The transform's stretch was held under 1% unless the PET's detail showed more."
     yield "No partial-volume correction was applied to the PET."
 
 

@@ -28,7 +28,7 @@ def test_bad_scans_fail_alone_and_the_states_stay_distinct(study):
         REPOSED: ("ok", "ok"),
         "shrunk": ("ok", "excluded"),
         "receded": ("ok", "failed"),
-        "stripped": ("flagged", "absent"),
+        "stripped": ("ok", "absent"),
         "noise": ("failed", "absent"),
         "cut": ("failed", "failed"),
         "left-out": ("excluded", "absent"),
@@ -43,7 +43,7 @@ def test_bad_scans_fail_alone_and_the_states_stay_distinct(study):
         ("noise", "noise.nii"),
         ("receded", "is it an MRI"),
         (REPOSED, f"the same brain as {BASE}"),
-        ("stripped", "ICV comes from the registered template"),
+        ("stripped", "ICV comes from the brain mask"),
     ],
 )
 def test_the_reason_names_the_cause(study, subject, words):
@@ -133,8 +133,8 @@ def test_a_known_loss_is_recovered_and_stays_where_it_is(finished):
 
 def test_icv_holds_when_the_brain_shrinks_inside_the_skull(study):
     icv = {name: float(study.status()[name]["icv_mm3"]) for name in (BASE, "receded", "stripped")}
-    assert icv["receded"] == pytest.approx(icv[BASE], rel=0.015)
-    assert icv["stripped"] == pytest.approx(icv[BASE], rel=0.06)
+    assert icv["receded"] == pytest.approx(icv[BASE], rel=0.03)
+    assert icv["stripped"] == pytest.approx(icv[BASE], rel=0.03)
     before, after = (study.feature(name, "gm_per_icv") for name in (BASE, "receded"))
     # Three axes each 4 mm shorter take about 14% of every region.
     assert 0.82 < np.median([after[key] / before[key] for key in GREY_REGIONS]) < 0.9
