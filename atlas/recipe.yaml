@@ -72,11 +72,14 @@ cortex:
 
 # Geometric divisions of the parcels above.
 medial_frontal: {max_x_mm: 16}
-# Each of these takes what the parcels of `from` have inside a box.
+# In this order, each region takes what the parcels of `from` have inside a box.
 cut_out:
-  medial occipitotemporal gyrus: {from: [lingual gyrus], y_mm: [-62, 0]}
-  perirhinal cortex: {from: [lateral occipitotemporal gyrus], y_mm: [-14, 20]}
-  uncus:
+  - {into: medial occipitotemporal gyrus, from: [lingual gyrus], y_mm: [-62, 0]}
+  - {into: entorhinal cortex, from: [parahippocampal gyrus], y_mm: [-20, 0]}
+  # Both banks of the collateral sulcus, which leaves entorhinal cortex the crown of its gyrus.
+  - {into: perirhinal cortex, from: [lateral occipitotemporal gyrus], y_mm: [-14, 20]}
+  - {into: perirhinal cortex, from: [entorhinal cortex], x_mm: [29, 50], z_mm: [-60, -25]}
+  - into: uncus
     from: [entorhinal cortex, temporal pole, superior temporal gyrus]
     x_mm: [8, 33]
     y_mm: [-8, 11]

@@ -3,8 +3,9 @@
 They see a left hemisphere as its mirror image. `training/` makes their weights.
 """
 
+from collections.abc import Sequence
 from enum import IntEnum
-from itertools import pairwise
+from itertools import pairwise, product
 from pathlib import Path
 from typing import NamedTuple
 
@@ -32,13 +33,15 @@ class Found(IntEnum):
 
 
 class Design(NamedTuple):
-    """The box starts at `corner_mm`, on the right, and its sides are multiples of 8 mm."""
+    """The box runs right from `corner_mm`, at or left of the midline, in multiples of 8 mm."""
 
     name: str
     classes: tuple[Found, ...]
     widths: tuple[int, ...]
     corner_mm: tuple[int, int, int]
     shape: tuple[int, int, int]
+    # The mean over boxes that are moved by these depends less on where the cells fall.
+    shifts_mm: tuple[int, ...] = (0,)
 
 
 TEMPORAL = Design(
@@ -47,6 +50,7 @@ TEMPORAL = Design(
     (32, 48, 64),
     (0, -60, -36),
     (56, 72, 56),
+    (0, -1),
 )
 CEREBRAL = Design(
     "cerebral",
@@ -70,7 +74,7 @@ class UNet(nn.Module):
         self.last = nn.Conv3d(widths[0], classes * (CELL_VOXELS + 1), 1)
         nn.utils.convert_conv3d_weight_memory_format(self, torch.channels_last_3d)
 
-    def forward(self, image: Tensor, corner_mm: tuple[int, ...]) -> Tensor:
+    def forward(self, image: Tensor, corner_mm: Sequence[int]) -> Tensor:
         """Logits as (class, voxel of the cell, x, y, z), for a box of a right hemisphere."""
         cells = 3 * (to_cells(image) - 0.7)
         axes = [
@@ -112,19 +116,22 @@ def chances(brain: Volume, design: Design) -> dict[Found, np.ndarray]:
     result = np.zeros((len(design.classes) - 1, *brain.shape), np.float32)
     origin = np.rint(brain.affine[:3, 3]).astype(int)
     mirrored = origin * (-1, 1, 1) - (brain.shape[0] - 1, 0, 0)
-    for side, first_mm in (np.s_[::-1], mirrored), (np.s_[:], origin):
-        start = design.corner_mm - first_mm
+    sides = (np.s_[::-1], mirrored), (np.s_[:], origin)
+    for (side, first_mm), shift_mm in product(sides, design.shifts_mm):
+        corner_mm = np.add(design.corner_mm, shift_mm)
+        start = corner_mm - first_mm
         image = np.zeros(design.shape, np.float32)
         in_brain, in_box = _overlap(start, brain.shape, design.shape)
         image[in_box] = brain.data[side][in_brain]
         with torch.inference_mode():
-            logits = network(torch.from_numpy(image), design.corner_mm)
+            logits = network(torch.from_numpy(image), corner_mm.tolist())
             found = from_cells(logits.softmax(0)[1:]).numpy()
-        # The box may reach over the midline, but only to see.
-        beyond = max(-design.corner_mm[0], 0)
-        found = found[:, beyond:]
+        # The box may reach over the midline, but only to see. Both sides share the midline itself.
+        beyond = -corner_mm[0]
+        found = found[:, beyond:] / len(design.shifts_mm)
+        found[:, 0] /= 2
         in_brain, in_box = _overlap(np.add(start, (beyond, 0, 0)), brain.shape, found.shape[1:])
-        result[:, side][:, *in_brain] = found[:, *in_box]
+        result[:, side][:, *in_brain] += found[:, *in_box]
     return dict(zip(design.classes[1:], result, strict=True))
 
 

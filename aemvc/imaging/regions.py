@@ -27,8 +27,8 @@ CENTRAL = (*DEEP, Part.VENTRICLE)
 # Where each surveyed structure lies in the atlas, and how much the atlas has to say in its shape.
 SURVEYED = {
     Found.CAUDATE: (Part.NUCLEUS, 0.3),
-    Found.AMYGDALA: (Part.LIMBIC, 0.5),
-    Found.HIPPOCAMPUS: (Part.LIMBIC, 0.2),
+    Found.AMYGDALA: (Part.LIMBIC, 0.6),
+    Found.HIPPOCAMPUS: (Part.LIMBIC, 0.3),
     Found.VENTRICLE: (Part.VENTRICLE, 0.0),
 }
 
@@ -59,6 +59,8 @@ def fit_regions(
     free = (labels == 0) & (part != Part.OUTSIDE) & ~ventricles
     # A ventricle's wall is as bright as cortex, being part fluid and part white matter.
     rim = grown(ventricles, 1)
+    # So is the edge of the hippocampus or amygdala, where it lies on white matter.
+    rim |= grown(deep == Part.LIMBIC, 2) & (part != Part.CORTEX)
     cortex = filled(projected * (part == Part.CORTEX), CORTEX_REACH_MM)
     own_cortex = free & (tissues.grey > MIN_GREY) & (cortex > 0) & ~rim
     # Cortex takes the label of the white matter under it, so that no label jumps a sulcus.

@@ -124,8 +124,8 @@ class Hemisphere:
             _distance(ribbon, SULCUS_REACH_MM) <= SULCUS_REACH_MM
         )
         self.labels[cortex] = parcels[cortex]
-        for name, rule in self.recipe["cut_out"].items():
-            self.labels[self._region(*rule["from"]) & self._inside(rule)] = self.code[name]
+        for rule in self.recipe["cut_out"]:
+            self.labels[self._region(*rule["from"]) & self._inside(rule)] = self.code[rule["into"]]
 
     def _split_medial_frontal(self, parcels: np.ndarray) -> None:
         # Mirrored at the midline, so that only the outer surface counts as a surface.
