@@ -26,7 +26,7 @@ class Known(NamedTuple):
 
     def level(self, tone):
         """The brightness at a tone, where fluid is 1, cortex 2 and white matter 3."""
-        fluid = np.percentile(self.head.data[self.ventricles], 25)
+        fluid = np.percentile(self.head.data[self.ventricles], 5)
         cortex, white = (np.median(self.head.data[mask]) for mask in (self.cortex, self.white))
         return np.interp(tone, (1, 2, 3), (fluid, cortex, white))
 

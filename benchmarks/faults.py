@@ -16,7 +16,7 @@ from threadpoolctl import threadpool_limits
 from aemvc.demo.scans import pet_scan
 from aemvc.errors import ScanRejected
 from aemvc.imaging.affine import rigid
-from aemvc.imaging.anatomy import label_brain
+from aemvc.imaging.anatomy import label_brain, register_atlas
 from aemvc.imaging.arrays import grown
 from aemvc.imaging.bias import correct_bias
 from aemvc.imaging.limits import judge
@@ -25,7 +25,6 @@ from aemvc.imaging.pet_detail import detail_of
 from aemvc.imaging.quality import tissue_measures, upright_measures
 from aemvc.imaging.strip import strip_and_align
 from aemvc.imaging.survey import survey_brain
-from aemvc.imaging.warp import register
 from aemvc.jobs.atlas_folder import load_atlas
 from benchmarks import cases
 from benchmarks.running import show
@@ -55,7 +54,7 @@ def process(head, atlas):
     upright = strip_and_align(head, atlas.template, atlas.commissures_mm)
     judge(upright_measures(upright, atlas.template))
     survey = survey_brain(correct_bias(upright.brain))
-    warp = register(survey.healed, atlas.template, upright.template_to_acpc)
+    warp = register_atlas(survey, atlas, upright.template_to_acpc)
     return upright, survey, warp, label_brain(survey, atlas, warp)
 
 

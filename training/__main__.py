@@ -17,7 +17,7 @@ from training.ageing import hemispheres
 from training.fit import fitted
 from training.heads import labelled_heads
 
-STEPS = {TEMPORAL: 12_000, CEREBRAL: 12_000}
+STEPS = {TEMPORAL: 12_000, CEREBRAL: 20_000}
 
 
 def main(data, atlas):

@@ -22,7 +22,8 @@ class Scene:
 
     def __init__(self, hemisphere, corner_mm, shape, rng):
         self.rng, self.shape = rng, shape
-        age = rng.integers(len(hemisphere.flows))
+        # Narrow ventricles are the harder ones, so a fifth of the scenes keep them.
+        age = rng.integers(len(hemisphere.flows)) * (rng.random() > 0.2)
         points = self._points(hemisphere.flows[age], corner_mm)
         self.x_mm, self.y_mm, _ = points
         grid = _unit(points)
@@ -76,7 +77,7 @@ def simulated_scan(hemisphere, design, corner_mm, shape, rng):
     """The image and each voxel's index in the design's classes."""
     scene = Scene(hemisphere, corner_mm, shape, rng)
     is_cerebral = Found.LESION in design.classes
-    if rng.random() < (0.7 if is_cerebral else 0.15):
+    if rng.random() < (0.75 if is_cerebral else 0.15):
         _paint_lesions(scene, rng)
     _paint_ventricle(scene, rng)
     if is_cerebral and rng.random() < 0.15:
@@ -100,14 +101,17 @@ def _paint_lesions(scene, rng):
     if rng.random() < 0.5:
         spots = 3 * (scene.noise(rng.uniform(3, 9)) - rng.uniform(1, 2.6))
         field = spots if rng.random() < 0.3 else torch.maximum(field, spots)
+    if rng.random() < 0.35:
+        # An even rim is the hardest to tell from the ventricle itself and from the caudate.
+        field = rng.uniform(1.2, 7) - scene.ventricle_mm + rng.uniform(0, 0.5) * scene.noise(10)
     white = scene.kinds == Kind.WHITE
     # The white matter around the temporal horn is rarely affected, and is thin.
-    spared = (scene.clear_mm < rng.uniform(1.5, 4)) | (scene.hippocampus_mm < rng.uniform(2, 12))
+    spared = (scene.clear_mm < rng.uniform(1.5, 4)) | (scene.hippocampus_mm < rng.uniform(0, 9))
     mask = (field > 0) & white & ~spared
     share = _blurred(mask.float(), rng.uniform(0.4, 1.3))
     if rng.random() < 0.6:
         share *= _blurred((white | mask).float(), 0.4)
-    tone = rng.choice([rng.uniform(1.45, 2.65), rng.uniform(1.9, 2.5)])
+    tone = rng.choice([rng.uniform(1.45, 2.65), rng.uniform(1.6, 2.4)])
     level = scene.level(tone) + rng.uniform(0, 0.22) * (1 - scene.level(tone)) * scene.noise(5)
     scene.truth.masked_fill_((share > 0.4) & white, Found.LESION)
     if rng.random() < 0.4:

@@ -3,13 +3,12 @@
 import numpy as np
 
 from aemvc.demo.scans import Source, colin27
-from aemvc.imaging.anatomy import label_brain
+from aemvc.imaging.anatomy import label_brain, register_atlas
 from aemvc.imaging.atlas import Atlas
 from aemvc.imaging.bias import correct_bias
 from aemvc.imaging.strip import strip_and_align
 from aemvc.imaging.survey import survey_brain
 from aemvc.imaging.tensors import resample
-from aemvc.imaging.warp import register
 
 
 def segment_colin27(atlas: Atlas) -> Source:
@@ -17,7 +16,7 @@ def segment_colin27(atlas: Atlas) -> Source:
     upright = strip_and_align(head, atlas.template, atlas.commissures_mm)
     brain = correct_bias(upright.brain)
     survey = survey_brain(brain)
-    warp = register(survey.healed, atlas.template, upright.template_to_acpc)
+    warp = register_atlas(survey, atlas, upright.template_to_acpc)
     found = label_brain(survey, atlas, warp)
     parts = brain.like(found.atlas.parts.data * (brain.data > 0))
     back = np.linalg.inv(upright.t1_to_acpc)

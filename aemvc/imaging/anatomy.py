@@ -1,4 +1,4 @@
-"""From a surveyed brain and a warp to tissues and regions, with the cerebellum set apart."""
+"""From a surveyed brain to tissues and regions, with the cerebellum set apart."""
 
 from dataclasses import dataclass
 
@@ -10,7 +10,7 @@ from aemvc.imaging.regions import fit_regions
 from aemvc.imaging.survey import Survey
 from aemvc.imaging.tissues import Tissues, segment
 from aemvc.imaging.volume import Volume
-from aemvc.imaging.warp import Warp
+from aemvc.imaging.warp import Warp, register
 
 # The values of `Labelled.lesions`.
 LESION, CAVITY = 1, 2
@@ -30,8 +30,18 @@ class Labelled:
     cerebrum: Volume
 
 
+def register_atlas(
+    survey: Survey, atlas: Atlas, template_to_brain: np.ndarray, *, device: str = "cpu"
+) -> Warp:
+    """The template's fit to the healed brain, with their lateral ventricles drawn together."""
+    guides = (
+        survey.brain.like(survey.chance[Found.VENTRICLE]),
+        atlas.parts.like(atlas.parts.data == Part.VENTRICLE),
+    )
+    return register(survey.healed, atlas.template, template_to_brain, guides=guides, device=device)
+
+
 def label_brain(survey: Survey, atlas: Atlas, warp: Warp) -> Labelled:
-    """`warp` is the template's fit to the survey's healed brain."""
     brain, cavity = survey.brain, survey.mask(Found.CAVITY)
     projected = Atlas(
         warp.pull(atlas.template),

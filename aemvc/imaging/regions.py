@@ -113,7 +113,9 @@ def _with_surveyed(
     parts: np.ndarray,
 ) -> np.ndarray:
     """The regions that lie in a surveyed structure are redrawn to fill it."""
-    sizes = np.maximum(np.bincount(projected.ravel(), minlength=len(part_of)), 1)
+    # A label may have been stretched over a wide ventricle, which says nothing about its place.
+    solid = chances[Found.VENTRICLE] < 0.5
+    sizes = np.maximum(np.bincount(projected[solid], minlength=len(part_of)), 1)
     result = labels.copy()
     for kind, (part, atlas_weight) in SURVEYED.items():
         chance = chances[kind]

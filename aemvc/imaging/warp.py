@@ -33,6 +33,8 @@ UPDATE_SIGMA_VOXELS = 1.5
 STEP_VOXELS = 0.8
 # Lower, it follows fainter edges: deep overlap gains a little, but less of an atrophy is found.
 EPS = 1e-6
+# Correlation finds nothing to follow inside a wide ventricle, so its mask pulls too.
+GUIDE_WEIGHT, FINEST_GUIDED_MM = 4, 2.8
 
 
 @dataclass(frozen=True)
@@ -63,19 +65,31 @@ def register(
     template: Volume,
     template_to_brain: np.ndarray,
     *,
+    guides: tuple[Volume, Volume] | None = None,
     device: str = "cpu",
 ) -> Warp:
-    """Deform the template onto a brain-only image, starting from an affine transform."""
+    """Deform the template onto a brain-only image, starting from an affine transform.
+
+    `guides` are masks of one structure in the brain and in the template, which are drawn together.
+    """
     fixed, moving = (
         torch.from_numpy(image.data / np.percentile(image.data[image.data > 0][::7], 90))
         .float()
         .to(device)[None]
         for image in (brain, resample(template.moved(template_to_brain), brain))
     )
+    if guides:
+        own, theirs = guides[0].data, resample(guides[1].moved(template_to_brain), brain).data
+        fixed, moving = (
+            torch.cat([image, torch.from_numpy(mask).float().to(device)[None]])
+            for image, mask in ((fixed, own), (moving, theirs))
+        )
     extent_mm = brain.spacing_mm * brain.shape
     field = torch.zeros(3, 2, 2, 2, device=device)
     for level in LEVELS:
         shape = tuple(np.rint(extent_mm / level.voxel_mm).astype(int))
+        if level.voxel_mm < FINEST_GUIDED_MM:
+            fixed, moving = fixed[:1], moving[:1]
         field = _optimise(resize(fixed, shape), resize(moving, shape), field, level)
     unit = (resize(field, brain.shape) + unit_grid(brain.shape, device)).cpu()
     half = np.array(brain.shape) / 2
@@ -94,13 +108,15 @@ def _optimise(fixed: Tensor, moving: Tensor, field: Tensor, level: Level) -> Ten
     sizes = list(zip(shape, knots, strict=True))
     to_knots = [gaussian_band(k, n, UPDATE_SIGMA_VOXELS).to(device) for n, k in sizes]
     elastic = [_stiffness_band(k, level.stiffness).to(device) for k in knots]
-    correlation = LocalCorrelation(fixed)
+    correlation = LocalCorrelation(fixed[:1])
     field, at_knots = resize(field, knots), unit_grid(knots, device)
     unit_per_voxel = 2 / torch.tensor(shape, device=device).view(3, 1, 1, 1)
     at_voxels = unit_grid(shape, device)
     for _ in range(level.steps):
         warped = _pull(moving, resize(field, shape).add_(at_voxels))
-        force = torch.stack(torch.gradient(warped[0])).mul_(correlation.gradient(warped))
+        force = torch.stack(torch.gradient(warped[0])).mul_(correlation.gradient(warped[:1]))
+        for mask, target in zip(warped[1:], fixed[1:], strict=True):
+            force.addcmul_(torch.stack(torch.gradient(mask)), target - mask, value=GUIDE_WEIGHT)
         update = filtered(force, to_knots)
         longest = update.square().sum(0).max().sqrt().clamp(min=1e-12)
         update *= unit_per_voxel * (STEP_VOXELS / longest)

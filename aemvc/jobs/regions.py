@@ -4,14 +4,13 @@ from pathlib import Path
 
 import numpy as np
 
-from aemvc.imaging.anatomy import Labelled, label_brain
+from aemvc.imaging.anatomy import Labelled, label_brain, register_atlas
 from aemvc.imaging.limits import judge
 from aemvc.imaging.native import native_labels, native_tissues
 from aemvc.imaging.quality import tissue_measures, warp_measures
 from aemvc.imaging.survey import survey_brain
 from aemvc.imaging.tensors import choose_device
 from aemvc.imaging.volume import Volume
-from aemvc.imaging.warp import register
 from aemvc.jobs.atlas_folder import load_atlas
 from aemvc.jobs.images import SHARE_STEP, load, save
 from aemvc.jobs.status import Findings, Record, read_json, stage
@@ -27,8 +26,7 @@ def run(bias: Path, atlas: Path, device: str, request: Record, out: Path) -> Fin
 
         warp = register_syn(survey.healed, reference.template, template_to_acpc)
     else:
-        device = choose_device(device)
-        warp = register(survey.healed, reference.template, template_to_acpc, device=device)
+        warp = register_atlas(survey, reference, template_to_acpc, device=choose_device(device))
     result = label_brain(survey, reference, warp)
     for name in ("labels", "parts", "lesions"):
         save(out / f"{name}.nii.gz", getattr(result, name))

@@ -6,7 +6,7 @@ import torch
 from scipy import ndimage
 
 from aemvc.demo.scans import colin27
-from aemvc.imaging.anatomy import label_brain
+from aemvc.imaging.anatomy import label_brain, register_atlas
 from aemvc.imaging.atlas import Part
 from aemvc.imaging.bias import correct_bias
 from aemvc.imaging.features import region_volumes
@@ -17,7 +17,6 @@ from aemvc.imaging.quality import tissue_measures
 from aemvc.imaging.strip import strip_and_align
 from aemvc.imaging.survey import survey_brain
 from aemvc.imaging.volume import Volume
-from aemvc.imaging.warp import register
 from benchmarks import diseases
 from benchmarks.accuracy import GREY_REGIONS
 from benchmarks.overlap import ROI, SIDES, ours_of
@@ -39,7 +38,7 @@ def brain(upright):
 def measured(atlas, upright):
     def measure(brain):
         survey = survey_brain(brain)
-        warp = register(survey.healed, atlas.template, upright.template_to_acpc)
+        warp = register_atlas(survey, atlas, upright.template_to_acpc)
         labelled = label_brain(survey, atlas, warp)
         return labelled, tissue_measures(survey.healed, labelled)
 

@@ -49,6 +49,17 @@ def test_a_known_deformation_is_recovered_without_folds(method):
     assert warp.jacobian(brain.data > 0).min() > 0
 
 
+def test_guides_open_a_cavity_to_several_times_its_width():
+    grid = Volume.spanning((-60,) * 3, (60,) * 3, 1.5)
+    radius_mm = np.linalg.norm(grid.grid_points(), axis=-1)
+    holes = [grid.like(radius_mm < mm) for mm in (24, 8)]
+    brain, template = (grid.like((radius_mm < 54) - np.float32(0.8) * hole.data) for hole in holes)
+    warp = register(brain, template, np.eye(4), guides=holes)
+    opened = warp.pull(holes[1]).data.sum() / holes[0].data.sum()
+    assert 24 * opened ** (1 / 3) == pytest.approx(24, abs=3)
+    assert warp.jacobian(brain.data > 0).min() > 0
+
+
 def test_the_jacobian_of_an_affine_map_is_its_determinant():
     grid = Volume.spanning((0, 0, 0), (8, 10, 12), 2)
     for scale in ([2, 1.5, 1], [-1, 1, 1]):
