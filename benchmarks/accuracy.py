@@ -154,7 +154,7 @@ def commissure_table(data, ours):
 def own_state(row):
     """The MRI's state in a row of status.tsv, were it not one of many scans of one head."""
     reasons = row["reason"].partition("; PET: ")[0].split("; ")
-    is_only_alike = all("same brain as" in text or "skull-stripped" in text for text in reasons)
+    is_only_alike = all("the same brain as" in reason for reason in reasons)
     return "ok" if row["mri"] == "flagged" and is_only_alike else row["mri"]
 
 

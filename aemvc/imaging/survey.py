@@ -14,7 +14,7 @@ from aemvc.imaging.volume import Volume
 
 # Over this distance, lesions and the white matter around them each keep one brightness.
 LEVEL_MM = 6
-MIN_WHITE = 0.85
+MIN_WHITE = 0.93
 
 
 @dataclass(frozen=True)

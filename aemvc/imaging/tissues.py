@@ -19,7 +19,7 @@ DENOISE_MM = 0.3
 # How far each tissue's level is averaged, and how wide its peak is as a share of the contrast.
 WHITE_FIELD_MM, GREY_FIELD_MM = 6, 14
 MODE_WIDTH = 0.4
-PURE_FLUID_VOXELS = 500
+PURE_FLUID_VOXELS = 200
 MIN_CONTRAST = 0.08
 # In tone: where cortex meets fluid and white matter, and the width of the change from none to all.
 OUTER_EDGE, INNER_EDGE, RAMP = 0.58, 0.5, 0.35

@@ -43,11 +43,17 @@ def test_bad_scans_fail_alone_and_the_states_stay_distinct(study):
         ("noise", "noise.nii"),
         ("receded", "is it an MRI"),
         (REPOSED, f"the same brain as {BASE}"),
-        ("stripped", "ICV comes from the brain mask"),
     ],
 )
 def test_the_reason_names_the_cause(study, subject, words):
     assert words in study.status()[subject]["reason"]
+
+
+def test_a_stripped_scan_has_a_note_on_its_icv(study):
+    assert (
+        "ICV comes from the brain mask"
+        in read_status(study.subject("stripped") / "acpc")["notes"][0]
+    )
 
 
 def test_the_run_ends_with_counts_and_the_names_of_the_failed(finished):
