@@ -20,7 +20,7 @@ NOT_GREY = ("WM", "limb", "ventricle", "callosum", "fornix")
 GREY_REGIONS = [key for key in overlap.ROI if not any(word in key[0] for word in NOT_GREY)]
 # The landmarks were placed on a copy of Colin27 whose origin differs by this much.
 COLIN_OFFSET_MM = (0, 1, 1)
-STOCK_LOSS = ("aomic0001-loss0", "aomic0001-loss10")
+STOCK_LOSS = ("aomic0001", "aomic0001-loss0", "aomic0001-loss10")
 
 
 class Results:
@@ -117,7 +117,7 @@ def atrophy_table(data, work, both):
         for label, results in zip(("ours", "stock"), both, strict=True):
             if not results.has(f"{head}-loss0"):
                 continue
-            grey = results.labels(f"{head}-loss0")[1]
+            grey = results.labels(head)[1]
             before = results.feature(f"{head}-loss0", "gm_per_icv")
             for percent in cases.LOSSES:
                 if not results.has(f"{head}-loss{percent}"):

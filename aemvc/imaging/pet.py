@@ -68,7 +68,8 @@ def align_pet(
     model.check(pet, free.transform)
     if abs(lead) < MIN_PET_MATCH and free.explained < MIN_DETAIL_EXPLAINED:
         raise ScanRejected(
-            "it could not be aligned to the T1; check its voxel size, orientation and field of view"
+            "it could not be aligned to the T1; is it an MRI or another tracer, or is its voxel "
+            "size, orientation or field of view wrong?"
         )
 
     _, stretch = linalg.polar(free.transform[:3, :3])

@@ -5,16 +5,20 @@ They are found before registration, which would otherwise bend the template into
 
 from dataclasses import dataclass
 
+import cc3d
 import numpy as np
 
 from aemvc.imaging.arrays import bounding_box, grown
+from aemvc.imaging.islands import filled
 from aemvc.imaging.network import CEREBRAL, TEMPORAL, Found, chances
 from aemvc.imaging.tensors import blurred
 from aemvc.imaging.volume import Volume
 
 # Over this distance, lesions and the white matter around them each keep one brightness.
 LEVEL_MM = 6
-MIN_WHITE = 0.93
+# Brightness, where white matter has 1.
+MIN_WHITE, MIN_SOLID = 0.93, 0.5
+WALL_MM, MIN_WHITE_WALL = 3, 0.1
 
 
 @dataclass(frozen=True)
@@ -37,7 +41,23 @@ def survey_brain(brain: Volume) -> Survey:
     horn = blurred(close[Found.HIPPOCAMPUS] + close[Found.AMYGDALA], 4) > 0.02
     np.copyto(chance[Found.VENTRICLE], close.pop(Found.VENTRICLE), where=horn)
     chance[Found.LESION] *= 1 - sum(close.values())
-    return Survey(brain, _healed(brain, chance[Found.LESION]), chance | close)
+    healed = _healed(brain, chance[Found.LESION])
+    chance[Found.CAVITY] *= cavities(chance[Found.CAVITY] > 0.5, healed.data)
+    return Survey(brain, healed, chance | close)
+
+
+def cavities(holes: np.ndarray, healed: np.ndarray) -> np.ndarray:
+    """The holes that reach white matter. A sulcus, however wide, is lined with cortex."""
+    holes = holes & (healed > 0)
+    if not holes.any():
+        return holes
+    pieces = cc3d.connected_components(holes)
+    wall = filled(pieces, WALL_MM) * ~holes
+    white, solid = (
+        np.bincount(wall[healed > level], minlength=pieces.max() + 1)
+        for level in (MIN_WHITE, MIN_SOLID)
+    )
+    return holes & (white > MIN_WHITE_WALL * solid)[pieces]
 
 
 def _healed(brain: Volume, chance: np.ndarray) -> Volume:

@@ -118,5 +118,5 @@ def test_a_smaller_average_brain_is_flagged_and_not_stretched_to_fit(healthy, at
 )
 def test_another_contrast_is_refused(healthy, levels):
     image = sum(level * part.data for level, part in zip(levels, healthy.anatomy, strict=True))
-    with pytest.raises(ScanRejected, match="not its brightest tissue"):
+    with pytest.raises(ScanRejected, match="is it an MRI"):
         align_pet(healthy.grey.like(image).smoothed(2.5), healthy.anatomy, np.eye(4))

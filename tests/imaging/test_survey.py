@@ -15,7 +15,7 @@ from aemvc.imaging.limits import judge
 from aemvc.imaging.network import CEREBRAL, TEMPORAL, Found, chances, from_cells, to_cells
 from aemvc.imaging.quality import tissue_measures
 from aemvc.imaging.strip import strip_and_align
-from aemvc.imaging.survey import survey_brain
+from aemvc.imaging.survey import cavities, survey_brain
 from aemvc.imaging.volume import Volume
 from benchmarks import diseases
 from benchmarks.accuracy import GREY_REGIONS
@@ -94,6 +94,13 @@ def test_an_infarct_is_fluid_and_is_flagged(measured, known):
     labelled, measures = measured(head)
     assert (labelled.grey.data + labelled.white.data)[hole].mean() < 0.1
     assert "as after an infarct" in judge(measures)[0]
+
+
+@pytest.mark.parametrize(("cortex_mm", "is_cavity"), [(3, False), (0, True)])
+def test_a_hole_lined_with_cortex_is_a_sulcus(cortex_mm, is_cavity):
+    radius_mm = np.linalg.norm(Volume.spanning((-25,) * 3, (25,) * 3, 1).grid_points(), axis=-1)
+    image = np.select([radius_mm < 15, radius_mm < 15.5 + cortex_mm], [0.2, 0.65], 1)
+    np.testing.assert_array_equal(cavities(radius_mm < 15, image), is_cavity & (radius_mm < 15))
 
 
 @pytest.mark.parametrize("name", ["perirhinal cortex", "uncus"])
