@@ -58,7 +58,7 @@ def dice_table(data, names, both):
     for name in names:
         path, protocol = cases.reference_labels(data, name)
         truth = cases.read(path).data
-        row = [name, cases.use_of(name)]
+        row = [name, "trained on" if name in cases.TRAINING else ""]
         for results in both:
             if not results.has(name):
                 row += ["", ""]

@@ -21,8 +21,6 @@ from aemvc.imaging.arrays import grown
 from aemvc.imaging.tensors import sample
 from aemvc.imaging.volume import Volume
 
-# Constants were chosen on these. Every other scan is held out.
-TUNING = ("1116", "1003", "1023", "aomic0001", "omega0002", "IXI072", "IXI204")
 # The networks learnt from these.
 TRAINING = (
     *("aomic0001", "mneecog", "omega0002", "omega0003"),
@@ -44,10 +42,6 @@ COLIN_POSE = rigid((18, -9, 12), (5, -4, 6), CENTRE_MM)
 def read(path):
     image = nib.squeeze_image(nib.load(path))
     return Volume(image.get_fdata(dtype=np.float32), image.affine).in_ras_order()
-
-
-def use_of(name):
-    return "training" if name in TRAINING else "tuning" if name in TUNING else "held out"
 
 
 def real_scans(data):

@@ -1,5 +1,4 @@
-"""Simulated disease in a real head whose anatomy is known. The networks' training shares none of
-these shapes."""
+"""Simulated disease in a real head whose anatomy is known. The networks' training has its own."""
 
 from typing import NamedTuple
 

@@ -28,9 +28,9 @@ from benchmarks.pet_simulation import atrophied, labelled_head, real_pattern, sc
 from benchmarks.running import show
 
 TEMPLATES = ("dementia", "chinese116")
-# The PET's constants were chosen on these, and 1023 is a second scan of 1003.
-TUNING = (*cases.TUNING, "IXI033", "IXI034", "IXI048")
-RESCANS = ("1023", "1039")
+# The PET's constants were chosen on these.
+TUNING = ("1116", "1003", "aomic0001", "omega0002", "IXI072", "IXI204")
+RESCANS = [second for _, second in cases.RESCANS]
 FWHM_MM = (4, 6, 8, 10, 12)
 WRONG_VOXELS = {
     "voxels 3% off": [(1.03,) * 3, (0.97,) * 3, (1, 1, 1.03), (0.97, 0.97, 1)],

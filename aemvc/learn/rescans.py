@@ -1,7 +1,7 @@
 """Finding two scans of one brain among this pipeline's own MRI features.
 
 Here the scale is known. Once their overall size is matched, two scans of one person differ by
-about 2% in the median region, and the most similar strangers by 7%.
+under 2% in the median region, and the most similar of a hundred strangers by over 5%.
 """
 
 import numpy as np
