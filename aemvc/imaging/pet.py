@@ -16,7 +16,7 @@ from aemvc.imaging.volume import Volume
 START_DEGREES = [(0, 0, 0), (22, 0, 0), (-22, 0, 0), (0, 0, 22), (0, 0, -22)]
 SEARCH_MM = 6
 SMOOTHING_MM = 1.2
-MIN_GREY_TO_WHITE = 1.3
+MIN_GREY_TO_WHITE = 1.25
 # Even another person's brain explains twice this share of a PET's detail, once it is aligned.
 MIN_DETAIL_EXPLAINED = 0.1
 # With true voxel sizes a free fit still stretches by up to 3%, but explains no more for it. So a
@@ -156,7 +156,9 @@ class UptakeModel:
         points = apply_affine(acpc_to_pet, self.points)
         values = pet.sample(points)
         seen = pet.contains(points) & np.isfinite(values)
-        grey, white, fluid, _ = np.linalg.lstsq((self.sharp + self.soft)[seen], values[seen])[0]
+        # Each tissue at two blurs, so that a blurry PET does not seem to lack contrast.
+        levels = np.linalg.lstsq(np.hstack([self.sharp, self.soft])[seen], values[seen])[0]
+        grey, white, fluid, _ = levels.reshape(2, -1).sum(axis=0)
         # Fluid gets no such margin: it also takes up scatter and what lies around the brain.
         if grey < max(MIN_GREY_TO_WHITE * white, fluid):
             raise ScanRejected(

@@ -127,14 +127,16 @@ def test_a_new_pose_origin_bias_and_noise_hardly_change_the_features(study):
     assert study.difference(BASE, REPOSED) < 0.01
 
 
-def test_a_known_loss_is_recovered_and_stays_where_it_is(finished):
+@pytest.mark.parametrize(("region", "least"), list(zip(SHRUNK, (0.9, 0.8), strict=True)))
+def test_a_known_loss_is_recovered(finished, region, least):
     before, after = (finished.study.feature(name, "gm_per_icv") for name in (BASE, "shrunk"))
-    # Cortex recovers 77% on this head, short of the 80% that the hippocampus is held to.
-    for region, least in zip(SHRUNK, (0.8, 0.72), strict=True):
-        loss = finished.truth.loss[region]
-        assert loss > 0.1
-        assert least < (1 - after[region] / before[region]) / loss < 1.2, region
-    assert finished.study.difference(BASE, "shrunk") < 0.005
+    loss = finished.truth.loss[region]
+    assert loss > 0.1
+    assert least < (1 - after[region] / before[region]) / loss < 1.2
+
+
+def test_a_known_loss_stays_where_it_is(study):
+    assert study.difference(BASE, "shrunk") < 0.005
 
 
 def test_icv_holds_when_the_brain_shrinks_inside_the_skull(study):
