@@ -8,6 +8,7 @@ from aemvc.imaging.atlas import Atlas, Part
 from aemvc.imaging.network import Found
 from aemvc.imaging.regions import fit_regions
 from aemvc.imaging.survey import Survey
+from aemvc.imaging.tensors import sample_each
 from aemvc.imaging.tissues import Tissues, segment
 from aemvc.imaging.volume import Volume
 from aemvc.imaging.warp import Warp, register
@@ -43,14 +44,15 @@ def register_atlas(
 
 def label_brain(survey: Survey, atlas: Atlas, warp: Warp) -> Labelled:
     brain, cavity = survey.brain, survey.mask(Found.CAVITY)
-    projected = Atlas(
-        warp.pull(atlas.template),
-        warp.pull(atlas.labels, order=0),
-        warp.pull(atlas.parts, order=0),
-        warp.pull(atlas.grey),
-        warp.pull(atlas.white),
-        atlas.commissures_mm,
+    template, grey_prior, white_prior, labelled, coarse = (
+        brain.like(values)
+        for group, order in (
+            ([atlas.template, atlas.grey, atlas.white], 1),
+            ([atlas.labels, atlas.parts], 0),
+        )
+        for values in sample_each(group, warp.template_mm, order=order)
     )
+    projected = Atlas(template, labelled, coarse, grey_prior, white_prior, atlas.commissures_mm)
     tissues = segment(survey.healed, projected, survey.mask(Found.VENTRICLE), cavity)
     labels, grey = fit_regions(tissues, survey, projected, atlas.part_of_each_label())
     lesions = np.uint8(LESION) * survey.mask(Found.LESION) + np.uint8(CAVITY) * cavity

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from aemvc.errors import ScanRejected
 
-# Simulated PETs reach at least 0.26 with their own T1, and at most 0.13 with another.
+# Simulated PETs reach at least 0.27 with their own T1, and seldom 0.15 with another.
 MIN_PET_MATCH = 0.17
 
 

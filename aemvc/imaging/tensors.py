@@ -76,16 +76,23 @@ def unit_grid(shape: Sequence[int], device: str | torch.device) -> Tensor:
 
 def sample(image: Volume, points_mm: np.ndarray, *, order: int = 1) -> np.ndarray:
     """Values at an (x, y, z, 3) array of world points, by order 0 or 1; zero outside."""
-    matrix = _world_to_unit(image)
+    return sample_each([image], points_mm, order=order)[0]
+
+
+def sample_each(
+    images: Sequence[Volume], points_mm: np.ndarray, *, order: int = 1
+) -> list[np.ndarray]:
+    """`sample` for several images of one grid, at little more than the cost of one."""
+    matrix = _world_to_unit(images[0])
     grid = torch.from_numpy(points_mm) @ matrix[:, :3].T
-    return _grid_sample(image, grid.add_(matrix[:, 3]), order)
+    return _grid_sample(images, grid.add_(matrix[:, 3]), order)
 
 
 def resample(image: Volume, grid: Volume, *, order: int = 1) -> Volume:
     """`image` on another grid of the same space, by order 0 or 1; zero outside."""
     matrix = _world_to_unit(image) @ torch.tensor(grid.affine).float()
     points = Volume(grid.data, matrix.numpy()).grid_points()
-    return grid.like(_grid_sample(image, torch.from_numpy(points), order))
+    return grid.like(_grid_sample([image], torch.from_numpy(points), order)[0])
 
 
 def _offsets(rows: int, columns: int) -> Tensor:
@@ -99,8 +106,11 @@ def _world_to_unit(image: Volume) -> Tensor:
     return torch.tensor(matrix[[2, 1, 0]]).float()
 
 
-def _grid_sample(image: Volume, grid: Tensor, order: int) -> np.ndarray:
-    data = torch.from_numpy(np.ascontiguousarray(image.data, np.float32))[None, None]
+def _grid_sample(images: Sequence[Volume], grid: Tensor, order: int) -> list[np.ndarray]:
+    data = np.array([image.data for image in images], np.float32)
     mode = "bilinear" if order else "nearest"
-    values = functional.grid_sample(data, grid[None], mode, align_corners=False)[0, 0].numpy()
-    return values if order else values.astype(image.data.dtype)
+    found = functional.grid_sample(torch.from_numpy(data)[None], grid[None], mode, "zeros", False)
+    return [
+        values if order else values.astype(image.data.dtype)
+        for image, values in zip(images, found[0].numpy(), strict=True)
+    ]
