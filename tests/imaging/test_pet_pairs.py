@@ -112,11 +112,15 @@ def test_a_smaller_average_brain_is_flagged_and_not_stretched_to_fit(healthy, at
 
 
 @pytest.mark.parametrize(
-    "levels",
-    [(0.7, 1, 0.2, 0.8), (0.5, 0.35, 1, 0.3), (2, 2, 0.1, 0.4)],
+    ("levels", "words"),
+    [
+        ((0.7, 1, 0.2, 0.8), "is it an MRI"),
+        ((0.5, 0.35, 1, 0.3), "not its brightest tissue"),
+        ((2, 2, 0.1, 0.4), "not its brightest tissue"),
+    ],
     ids=["T1", "T2", "amyloid"],
 )
-def test_another_contrast_is_refused(healthy, levels):
+def test_another_contrast_is_refused(healthy, levels, words):
     image = sum(level * part.data for level, part in zip(levels, healthy.anatomy, strict=True))
-    with pytest.raises(ScanRejected, match="is it an MRI"):
+    with pytest.raises(ScanRejected, match=words):
         align_pet(healthy.grey.like(image).smoothed(2.5), healthy.anatomy, np.eye(4))

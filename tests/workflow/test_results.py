@@ -141,7 +141,7 @@ def test_a_known_loss_stays_where_it_is(study):
 
 def test_icv_holds_when_the_brain_shrinks_inside_the_skull(study):
     icv = {name: float(study.status()[name]["icv_mm3"]) for name in (BASE, "receded", "stripped")}
-    assert icv["receded"] == pytest.approx(icv[BASE], rel=0.03)
+    assert icv["receded"] == pytest.approx(icv[BASE], rel=0.015)
     assert icv["stripped"] == pytest.approx(icv[BASE], rel=0.03)
     before, after = (study.feature(name, "gm_per_icv") for name in (BASE, "receded"))
     # Three axes each 4 mm shorter take about 14% of every region.
